@@ -1,0 +1,1 @@
+"""What all three jobs share. Nothing here imports an area."""

@@ -1,0 +1,51 @@
+"""Where the skill's files are, and how a plain `python` comes by its dependencies.
+
+Every start runs this first, so it imports next to nothing.
+"""
+
+import os
+import sys
+
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_IN_WHEEL = os.path.join(PACKAGE, "_skill")
+ROOT = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.dirname(PACKAGE)
+DEPENDENCIES = ("github", "jinja2", "yaml", "markdown_it", "filelock", "rich", "hypothesis", "ast_grep_py")
+
+
+def python_in(venv: str) -> str:
+    return os.path.join(venv, "Scripts", "python.exe") if os.name == "nt" else os.path.join(venv, "bin", "python")
+
+
+def relaunch_in_venv() -> None:
+    """Start again under the folder's .venv, if there is one and this interpreter lacks a dependency."""
+    venv = os.path.join(ROOT, ".venv")
+    python = python_in(venv)
+    if not os.path.exists(python) or os.path.realpath(sys.prefix) == os.path.realpath(venv):
+        return
+    from importlib.machinery import PathFinder
+
+    if all(PathFinder.find_spec(name) for name in DEPENDENCIES):
+        return
+    if os.name == "nt":  # exec there returns to the shell before the new process has finished
+        import subprocess
+
+        sys.exit(subprocess.call([python, *sys.argv]))
+    os.execv(python, [python, *sys.argv])
+
+
+def setup_command() -> list[list[str]]:
+    """The steps that make the folder's .venv."""
+    venv = os.path.join(ROOT, ".venv")
+    return [[sys.executable, "-m", "venv", venv], [python_in(venv), "-m", "pip", "install", "-q", "-e", ROOT]]
+
+
+def import_on_use(package: str):  # type: ignore[no-untyped-def]  # naming Callable would cost an import
+    """A package's `__getattr__`: `review.plan` is imported when a command first touches it."""
+
+    def load(name: str) -> object:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        __import__(f"{package}.{name}")
+        return sys.modules[f"{package}.{name}"]
+
+    return load

@@ -1,0 +1,73 @@
+"""A git work tree, and the one way in which git is called."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from holdwater.core import process
+from holdwater.core.errors import BadInput, CheckFailed
+
+
+def _git(
+    arguments: tuple[str, ...], cwd: Path, stdin: str | None = None, env: Mapping[str, str] | None = None
+) -> process.Ran:
+    # Unwatched: if we are killed, git is better left to finish than to leave a lock file behind.
+    return process.run(
+        ["git", "--no-optional-locks", *arguments],
+        cwd,
+        timeout=None,
+        env=env,
+        stdin=None if stdin is None else stdin.encode(errors="surrogateescape"),
+        watched=False,
+    )
+
+
+class Repo(NamedTuple):
+    root: Path
+    git_dir: Path
+    common_dir: Path
+
+    @property
+    def state_dir(self) -> Path:
+        """Holdwater's own folder, shared by all worktrees."""
+        return self.common_dir / "holdwater"
+
+    def attempt(self, *arguments: str, stdin: str | None = None, env: Mapping[str, str] | None = None) -> process.Ran:
+        return _git(arguments, self.root, stdin, env)
+
+    def git(self, *arguments: str, stdin: str | None = None, env: Mapping[str, str] | None = None) -> str:
+        """The output of a command that must succeed, without its last newline."""
+        ran = self.attempt(*arguments, stdin=stdin, env=env)
+        if not ran.ok:
+            raise CheckFailed(f"`git {arguments[0]}` failed.", "Mend what git names, then retry.", output=ran.output)
+        return ran.stdout.removesuffix("\n")
+
+    def names(self, command: str, *arguments: str, env: Mapping[str, str] | None = None) -> list[str]:
+        """The NUL-separated fields of a command that takes -z."""
+        return [name for name in self.git(command, "-z", *arguments, env=env).split("\0") if name]
+
+    def commit_of(self, revision: str) -> str | None:
+        ran = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return ran.stdout.strip() if ran.ok else None
+
+    def branch(self) -> str | None:
+        """The branch that is checked out, or None when HEAD is detached."""
+        return self.attempt("symbolic-ref", "--quiet", "HEAD").stdout.strip().removeprefix("refs/heads/") or None
+
+
+def find(folder: Path) -> Repo | None:
+    """The work tree that holds the folder, if there is one and git is installed."""
+    ran = _git(("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"), folder)
+    if "dubious ownership" in ran.stderr:
+        raise BadInput("Git does not trust this repository's owner.", "Do as git says, then retry.", output=ran.stderr)
+    if not ran.ok:
+        return None
+    root, git_dir, common_dir = ran.stdout.removesuffix("\n").split("\n")
+    return Repo(Path(root), Path(git_dir), (folder / common_dir).resolve())
+
+
+def literal(path: str) -> str:
+    """A pathspec for exactly this path: `[id].tsx` is otherwise a glob."""
+    return f":(literal){path}"

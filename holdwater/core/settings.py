@@ -1,0 +1,96 @@
+"""A project's .holdwater.yaml."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from holdwater.core import state
+from holdwater.core.git import Repo
+from holdwater.core.values import Defaults, Limits
+
+if TYPE_CHECKING:
+    from holdwater.core.strict_yaml import Node
+
+FILE = ".holdwater.yaml"
+VERSION = 1
+_KEYS = ("version", "verify", "before_push", "regenerate", "co_author", "resolve_threads", "timeout", "lessons")
+
+
+class Command(NamedTuple):
+    """A project's command. With `paths`, it runs only for a commit that touches one of them."""
+
+    run: str
+    paths: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+
+
+class Settings(NamedTuple):
+    verify: tuple[Command, ...] | None  # None: detect them from the project
+    before_push: tuple[Command, ...]
+    regenerate: tuple[Command, ...]
+    co_author: str | None
+    resolve_threads: str
+    timeout: float
+    lessons: str | None
+
+
+def load(root: Path, defaults: Defaults, limits: Limits) -> Settings:
+    fields: dict[str, Node] = {}
+    if (root / FILE).exists():
+        from holdwater.core import strict_yaml
+
+        fields = strict_yaml.read(root / FILE, limits).fields(_KEYS)
+    if "version" in fields and fields["version"].number() > VERSION:
+        fields["version"].fail("these settings are for a newer Holdwater", "Upgrade Holdwater.")
+    resolve = fields.get("resolve_threads")
+    return Settings(
+        verify=_commands(fields["verify"]) if "verify" in fields else None,
+        before_push=_commands(fields.get("before_push")),
+        regenerate=_commands(fields.get("regenerate"), "outputs"),
+        co_author=_co_author(fields["co_author"]) if "co_author" in fields else None,
+        resolve_threads=resolve.choice(("bots", "all", "none")) if resolve else defaults.resolve_threads,
+        timeout=_seconds(fields["timeout"]) if "timeout" in fields else defaults.timeout,
+        lessons=_folder_inside(root, fields["lessons"]) if "lessons" in fields else None,
+    )
+
+
+def lessons_folder(repo: Repo | None, settings: Settings) -> Path:
+    if settings.lessons:
+        return (repo.root if repo else Path.cwd()) / settings.lessons
+    return state.folder_for(repo) / "lessons"
+
+
+def _commands(node: Node | None, *needed: str) -> tuple[Command, ...]:
+    commands = []
+    for entry in node.each() if node else ():
+        short = isinstance(entry.content, str) and not needed
+        fields = {"run": entry} if short else entry.fields(("run", "paths", *needed), required=("run", *needed))
+        if not fields["run"].text().strip():
+            entry.fail("the command is empty", "Write the command, or remove the entry.")
+        globs = {key: tuple(glob.text() for glob in value.each()) for key, value in fields.items() if key != "run"}
+        commands.append(Command(fields["run"].text().strip(), **globs))
+    return tuple(commands)
+
+
+def _co_author(node: Node) -> str:
+    if not re.fullmatch(r"[^<>\n]+ <[^<>\s]+@[^<>\s]+>", node.text().strip()):
+        node.fail("`co_author` is not a name and an address", "Write it as: Ada Lovelace <ada@example.com>")
+    return node.text().strip()
+
+
+def _seconds(node: Node) -> float:
+    if not 0 < node.number() <= 10**6:
+        node.fail("`timeout` is out of range", "Give the seconds that one command may take, from 1 to 1000000.")
+    return node.number()
+
+
+def _folder_inside(root: Path, node: Node) -> str:
+    """The settings come with the branch, so they may not point our writes outside it, or into .git."""
+    folder = (root / node.text().replace("\\", "/")).resolve()
+    if root.resolve() not in folder.parents or ".git" in (
+        part.lower() for part in folder.relative_to(root.resolve()).parts
+    ):
+        node.fail("`lessons` is not a folder inside the repository", "Name one such as docs/incidents.")
+    return folder.relative_to(root.resolve()).as_posix()

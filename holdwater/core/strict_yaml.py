@@ -1,0 +1,216 @@
+"""Reads the YAML or JSON that users write, and refuses whatever YAML would change in silence.
+
+Scalars stay text until the caller asks for a type, so `012`, `1.10` and `no` arrive as they were typed.
+"""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+import yaml
+
+from holdwater.core import files
+from holdwater.core.errors import BadInput
+from holdwater.core.values import Limits
+
+_QUOTE = "Put the whole value in quotes."
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+@dataclass(frozen=True)
+class Node:
+    """A value with its place, so that every complaint can name the line."""
+
+    content: str | list[Node] | dict[str, Node]
+    place: str
+    label: str = "the document"
+    bare: bool = False  # written without quotes
+    commented: bool = False  # bare, and a comment follows on its line
+    size: int = 1  # with aliases expanded
+
+    def fail(self, cause: str, fix: str) -> NoReturn:
+        raise BadInput(f"{self.place}: {cause}.", fix)
+
+    @property
+    def null(self) -> bool:
+        return self.bare and self.content in _NULLS
+
+    def text(self) -> str:
+        if not isinstance(self.content, str):
+            self.fail(f"{self.label} must be text, not a list or a mapping", _QUOTE)
+        return self.content
+
+    def prose(self) -> str:
+        """Text in which " #" is far more likely a part of the sentence than a comment."""
+        if self.commented:
+            self.fail(f"YAML would drop everything after the # in {self.label}", _QUOTE)
+        return self.text().strip()
+
+    def choice(self, choices: Collection[str]) -> str:
+        word = self.text().strip().lower()
+        if word not in choices:
+            self.fail(f"{self.label} cannot be {self.content!r}", f"Use one of: {', '.join(choices)}.")
+        return word
+
+    def number(self) -> float:
+        if not re.fullmatch(r"[-+]?([0-9]{1,18}\.?[0-9]*|\.[0-9]+)", self.text().strip()):
+            self.fail(f"{self.label} must be a number, not {self.content!r}", "Write it in digits alone.")
+        return float(self.text())
+
+    def each(self) -> list[Node]:
+        """A list's members. A single value counts as a list of one, and nothing as an empty list."""
+        members = self.content if isinstance(self.content, list) else [] if self.null else [self]
+        return [replace(member, label=self.label) for member in members]
+
+    def fields(self, known: Collection[str] | None = None, required: Collection[str] = ()) -> dict[str, Node]:
+        """A mapping's entries. With `known`, keys match in any letter case, others are refused, and nulls left out."""
+        if not isinstance(self.content, dict) and not self.null:
+            self.fail(f"{self.label} must be a mapping of keys to values", "Write it as `key: value` lines.")
+        found: dict[str, Node] = {}
+        for key, value in self.content.items() if isinstance(self.content, dict) else ():
+            name = key if known is None else key.strip().lower().replace("-", "_")
+            if known is not None and name not in known:
+                value.fail(f"unknown key {key!r}", _unknown_key_fix(name, value, known))
+            if name in found:
+                value.fail(f"the key {name!r} appears twice", "Keep one of them.")
+            if known is None or not value.null or value.commented:
+                found[name] = replace(value, label=f"`{name}`")
+        for name in required:
+            if name not in found:
+                self.fail(f"`{name}` is missing", f"Add `{name}:` to this entry.")
+        return {name: value for name, value in found.items() if known is None or not value.null or name in required}
+
+    def typed(self) -> Any:
+        """Plain data, in which bare scalars have JSON's types."""
+        if isinstance(self.content, list):
+            return [member.typed() for member in self.content]
+        if isinstance(self.content, dict):
+            return {key: value.typed() for key, value in self.content.items()}
+        if self.null:
+            return None
+        if self.bare and re.fullmatch(
+            r"true|false|-?(0|[1-9][0-9]{0,999})(\.[0-9]+)?(e[-+]?[0-9]+)?", self.content.lower()
+        ):
+            return json.loads(self.content.lower())
+        return self.content
+
+
+def _unknown_key_fix(name: str, value: Node, known: Collection[str]) -> str:
+    if close := difflib.get_close_matches(name, known, 1):
+        return f"Did you mean `{close[0]}`?"
+    comma = "If it is the rest of a sentence after a comma, put that whole value in quotes. " if value.null else ""
+    return f"{comma}The keys are: {', '.join(known)}."
+
+
+def read(path: Path, limits: Limits) -> Node:
+    return parse(files.read_text(path, limits.yaml_bytes), str(path), limits)
+
+
+def parse(text: str, name: str, limits: Limits) -> Node:
+    """Several documents in one text (JSON Lines, arrays back to back, `---`) become one list."""
+    documents = _json_documents(text, name, limits) or _YamlReader(text, name, limits).documents()
+    documents = [document for document in documents if not document.null]
+    if len(documents) > 1:
+        return Node([member for document in documents for member in document.each()], name)
+    return documents[0] if documents else Node("", name, bare=True)
+
+
+def _too_deep(place: str, limits: Limits) -> BadInput:
+    return BadInput(f"{place}: nested deeper than the limit of {limits.yaml_depth}.", "Flatten it.")
+
+
+def _json_documents(text: str, name: str, limits: Limits) -> list[Node]:
+    """JSON is read by its own rules: YAML refuses its tabs and splits its surrogate pairs."""
+
+    def number(digits: str) -> Node:
+        return Node(digits, name, bare=True)
+
+    def convert(value: Any, place: str, depth: int) -> Node:
+        if isinstance(value, (list, tuple)) and depth >= limits.yaml_depth:
+            raise _too_deep(name, limits)
+        if isinstance(value, list):
+            return Node([convert(v, f"{place}, entry {n}", depth + 1) for n, v in enumerate(value, 1)], place)
+        if isinstance(value, tuple):
+            return _mapping([(key, convert(v, place, depth + 1)) for key, v in value], place)
+        if isinstance(value, Node):
+            return replace(value, place=place)
+        return Node(value, place) if isinstance(value, str) else Node(json.dumps(value), place, bare=True)
+
+    if not text.lstrip().startswith(("[", "{")):
+        return []
+    decoder = json.JSONDecoder(object_pairs_hook=tuple, parse_int=number, parse_float=number, strict=False)
+    try:
+        documents = files.json_documents(text, name, decoder)
+    except BadInput:
+        return []  # YAML's flow style starts the same way
+    return [convert(document, name, 0) for document in documents]
+
+
+def _mapping(pairs: list[tuple[str, Node]], place: str) -> Node:
+    content: dict[str, Node] = {}
+    for key, value in pairs:
+        if key in content:
+            value.fail(f"the key {key!r} appears twice", "Keep one of them.")
+        content[key] = value
+    return Node(content, place, size=1 + sum(value.size for value in content.values()))
+
+
+class _YamlReader:
+    def __init__(self, text: str, name: str, limits: Limits) -> None:
+        self._text, self._name, self._limits = text, name, limits
+        self._events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        self._anchors: dict[str, Node] = {}
+        self._unused: dict[str, Node] = {}
+
+    def documents(self) -> list[Node]:
+        try:
+            found = [self._node(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
+        except (yaml.YAMLError, UnicodeError) as error:
+            mark = getattr(error, "problem_mark", None)
+            place = f"{self._name}, line {mark.line + 1}" if mark else self._name
+            cause = getattr(error, "problem", None) or getattr(error, "reason", error)
+            raise BadInput(
+                f"{place}: not valid YAML ({cause}).",
+                "Indent with spaces, and quote any value that holds `: ` or ` #`, or starts with a symbol.",
+            ) from None
+        for anchor, node in self._unused.items():
+            node.fail(f"YAML would drop &{anchor} as an anchor", _QUOTE)
+        return found
+
+    def _node(self, event: Any, depth: int) -> Node:
+        place = f"{self._name}, line {event.start_mark.line + 1}"
+        if isinstance(event, yaml.AliasEvent):
+            self._unused.pop(str(event.anchor), None)
+            if event.anchor not in self._anchors:
+                raise BadInput(f"{place}: YAML reads *{event.anchor} as an alias, and there is none.", _QUOTE)
+            return self._anchors[event.anchor]
+        if event.tag:
+            raise BadInput(f"{place}: YAML would drop the leading ! as a tag.", _QUOTE)
+        if isinstance(event, yaml.ScalarEvent):
+            after = re.compile(r"[ \t]+#").match(self._text, getattr(event.end_mark, "index", 0))
+            node = Node(event.value, place, bare=not event.style, commented=bool(after) and not event.style)
+        else:
+            node = self._collection(isinstance(event, yaml.MappingStartEvent), place, depth)
+        if event.anchor:
+            self._anchors[event.anchor] = self._unused[event.anchor] = node
+        return node
+
+    def _collection(self, is_mapping: bool, place: str, depth: int) -> Node:
+        if depth >= self._limits.yaml_depth:
+            raise _too_deep(place, self._limits)
+        members = []
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            members.append(self._node(event, depth + 1))
+        size = 1 + sum(member.size for member in members)
+        if size > self._limits.yaml_bytes:
+            raise BadInput(f"{place}: its aliases expand past the size limit.", "Write the values out.")
+        if not is_mapping:
+            return Node(members, place, size=size)
+        pairs = zip(members[::2], members[1::2], strict=True)
+        return _mapping([(replace(key, label="a key").text(), value) for key, value in pairs], place)

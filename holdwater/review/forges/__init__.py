@@ -1,0 +1,1 @@
+"""Where a review comes from and where its replies go: GitHub, or saved files."""

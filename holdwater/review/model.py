@@ -1,0 +1,104 @@
+"""A pull request's review as a forge gives it, and the items that the filter makes of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+SEVERITIES = ("critical", "high", "medium", "low")
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    """A bot's login has no `[bot]` suffix, whichever API it came from. A deleted account is `ghost`."""
+
+    login: str
+    is_bot: bool = False
+    association: str = "NONE"
+    id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """A thread's comment, a review's body or a conversation comment. `state` and `commit` are a review's."""
+
+    id: int
+    author: Author
+    body: str
+    url: str = ""
+    created_at: str = ""
+    minimised: bool = False
+    pending: bool = False  # part of a review that was not submitted, so nobody else sees it
+    state: str = ""
+    commit: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """`line` is None for a comment on a whole file; when outdated, the lines are those that the reviewer saw."""
+
+    messages: tuple[Message, ...]  # the root first
+    path: str | None
+    line: int | None = None
+    start_line: int | None = None
+    outdated: bool = False
+    resolved: bool = False
+    on_removed_lines: bool = False
+    commit: str = ""  # the commit to which the lines refer
+    diff_hunk: str = ""
+    node_id: str = ""  # only GraphQL has it, and resolving needs it
+
+
+class Head(NamedTuple):
+    """The branch under review. Saved files may know none of this."""
+
+    branch: str = ""
+    sha: str = ""
+    repo: str = ""
+    url: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PullRequest:
+    repo: str | None  # owner/name, as the forge spells it today
+    number: int | None
+    author: str | None
+    viewer: str | None
+    threads: tuple[Thread, ...] = ()
+    reviews: tuple[Message, ...] = ()
+    conversation: tuple[Message, ...] = ()
+    url: str = ""
+    title: str = ""
+    state: str = "open"  # open, closed or merged
+    head: Head = Head()  # noqa: RUF009 (immutable)
+    failing_checks: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class Item(NamedTuple):
+    """One finding that needs an answer. The fields up to `outdated` are the contract's; all are stored as JSON."""
+
+    id: str
+    kind: str  # thread, review or conversation
+    comment_id: int
+    author: str
+    path: str | None
+    line: int | None
+    severity: str | None
+    text: str
+    suggestion: str | None
+    outdated: bool
+    start_line: int | None = None
+    url: str = ""
+    title: str = ""  # one short line: the finding's own heading, else its first words
+    digest: str = ""  # of the finding's own words, without later messages; a reply's marker records it
+    is_bot: bool = False
+    outsider: bool = False
+    same_as: str | None = None  # the id of an item, listed earlier, that makes the same point
+    earlier: str | None = None  # the decision that our marker gave to this finding, or to the one that it repeats
+    closed: str | None = None  # why the filter skips it; only `fetch --all` lists such an item
+
+
+class Skipped(NamedTuple):
+    comment_id: int
+    why: str

@@ -1,0 +1,47 @@
+import os
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.project import Project
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _sealed_environment(tmp_path_factory):
+    """No test sees the user's home, git settings, memory stores or token, and none can reach the real GitHub."""
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Pat Author\nemail = pat@example.com\n[init]\ndefaultBranch = main\n"
+        "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("GIT_", "GH_", "GITHUB_", "XDG_", "CLAUDE", "CODEX_", "MEMORY_FILE", "UV_RUN")):
+                patch.delenv(name)
+        for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
+            patch.setenv(name, str(home))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("GIT_ALLOW_PROTOCOL", "file")
+        patch.setenv("GITHUB_API_URL", "http://127.0.0.1:9")
+        patch.setenv("NO_PROXY", "127.0.0.1")
+        patch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+        yield
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty folder that is not a repository."""
+    return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def project(folder):
+    """An empty repository on the branch main."""
+    folder.git("init", "-q")
+    return folder
