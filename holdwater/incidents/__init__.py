@@ -5,6 +5,6 @@ from typing import TYPE_CHECKING
 from holdwater.core.bundle import import_on_use
 
 if TYPE_CHECKING:
-    pass
+    from . import lessons as lessons
 else:
     __getattr__ = import_on_use(__name__)
