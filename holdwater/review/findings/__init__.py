@@ -1,0 +1,1 @@
+"""Reads the findings out of a comment, whoever wrote it."""

@@ -1,0 +1,102 @@
+"""GitHub's REST shapes as the model. Saved files are often trimmed with jq, so any field may be missing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+from holdwater.review.model import Author, Head, Message, PullRequest, Thread
+
+Raw = dict[str, Any]
+
+
+def text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def number(value: object) -> int | None:
+    """A whole number, also where a converter made it text or a float."""
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() and len(value) < 30 else None
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else None
+    return value if isinstance(value, int) and not isinstance(value, bool) else None
+
+
+def part(value: object) -> Raw:
+    return value if isinstance(value, dict) else {}
+
+
+def author(raw: Raw) -> Author:
+    user = part(raw.get("user"))
+    login = text(user.get("login") or raw.get("user")) or "ghost"
+    return Author(
+        login.removesuffix("[bot]"),
+        is_bot=user.get("type") == "Bot" or login.endswith("[bot]"),
+        association=text(raw.get("author_association")) or "NONE",
+        id=number(user.get("id")),
+    )
+
+
+def message(raw: Raw, pending_reviews: Collection[int] = ()) -> Message:
+    """A review comment, a review or a conversation comment."""
+    state = text(raw.get("state"))
+    return Message(
+        id=number(raw.get("id")) or 0,
+        author=author(raw),
+        body=text(raw.get("body")),
+        url=text(raw.get("html_url")),
+        created_at=text(raw.get("created_at") or raw.get("submitted_at")),
+        minimised=bool(raw.get("minimized")),
+        pending=state == "PENDING" or number(raw.get("pull_request_review_id")) in pending_reviews,
+        state=state,
+        commit=text(raw.get("commit_id")) if state else "",
+    )
+
+
+def threads(comments: list[Raw], pending_reviews: Collection[int] = ()) -> tuple[Thread, ...]:
+    """Comments in any order, as threads. Ids rise as comments are written, and replies may outlive their root."""
+    roots: dict[int, int] = {}
+    grouped: dict[int, list[Raw]] = {}
+    for raw in sorted(comments, key=lambda raw: number(raw.get("id")) or 0):
+        own = number(raw.get("id")) or 0
+        parent = number(raw.get("in_reply_to_id")) or own
+        roots[own] = root = roots.get(parent, parent)
+        group = grouped.setdefault(root, [])
+        group.insert(0 if own == root else len(group), raw)
+    return tuple(_thread(group, pending_reviews) for group in grouped.values())
+
+
+def _thread(comments: list[Raw], pending_reviews: Collection[int]) -> Thread:
+    root = comments[0]
+    whole_file = root.get("subject_type") == "file"
+    outdated = not whole_file and root.get("line") is None and ("line" in root or root.get("position", 0) is None)
+    seen = "original_" if root.get("line") is None else ""
+    return Thread(
+        messages=tuple(message(raw, pending_reviews) for raw in comments),
+        path=text(root.get("path")) or None,
+        line=None if whole_file else number(root.get(f"{seen}line")),
+        start_line=None if whole_file else number(root.get(f"{seen}start_line")),
+        outdated=outdated,
+        on_removed_lines=root.get("side") == "LEFT",
+        commit=text(root.get(f"{seen}commit_id")),
+        diff_hunk=text(root.get("diff_hunk")),
+    )
+
+
+def pull_request(raw: Raw) -> PullRequest:
+    """Without its comments, and without a viewer."""
+    head = part(raw.get("head"))
+    fork = part(head.get("repo"))
+    return PullRequest(
+        repo=text(part(part(raw.get("base")).get("repo")).get("full_name")) or None,
+        number=number(raw.get("number")),
+        author=author(raw).login if raw.get("user") else None,
+        viewer=None,
+        url=text(raw.get("html_url")),
+        title=text(raw.get("title")),
+        state="merged" if raw.get("merged") or raw.get("merged_at") else text(raw.get("state")).lower() or "open",
+        head=Head(
+            text(head.get("ref")), text(head.get("sha")), text(fork.get("full_name")), text(fork.get("html_url"))
+        ),
+    )
