@@ -11,4 +11,4 @@ from holdwater.review.model import Item, PullRequest, Skipped
 
 def render(pr: PullRequest, items: Sequence[Item], skipped: Sequence[Skipped], warnings: Sequence[str]) -> str:
     reasons = Counter(entry.why for entry in skipped).most_common()
-    return templates.render("review/listing", pr=pr, items=items, reasons=reasons, warnings=warnings)
+    return templates.render("review/listing.md", pr=pr, items=items, reasons=reasons, warnings=warnings)
