@@ -5,7 +5,8 @@ from holdwater.core.values import CommitFormat, Defaults, Limits, Pacing, Routes
 ROUTES = Routes(
     pulls="/repos/{repo}/pulls",
     pull="/repos/{repo}/pulls/{number}",
-    commits="/repos/{repo}/pulls/{number}/commits",
+    repository="/repos/{repo}",
+    viewer="/user",
     review_comments="/repos/{repo}/pulls/{number}/comments",
     reviews="/repos/{repo}/pulls/{number}/reviews",
     # The pulls/comments/{id}/replies endpoint, in the form that GitHub serves: without the pull request's number it
@@ -26,7 +27,8 @@ COMMIT = CommitFormat(
 DEFAULTS = Defaults(resolve_threads="bots", timeout=1800, budget=90, lessons_shown=3)
 
 # GitHub asks for a second between writes, which also keeps under its 80 a minute.
-PACING = Pacing(between_writes=1.0, longest_wait=60.0, tries=4)
+# A write that got no answer may still be landing, so the read that settles it waits `after_doubt` seconds.
+PACING = Pacing(between_writes=1.0, longest_wait=60.0, tries=4, first_retry=0.25, after_doubt=5.0)
 
 MB = 1024 * 1024
 LIMITS = Limits(

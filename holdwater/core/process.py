@@ -17,12 +17,13 @@ from typing import IO, NamedTuple
 from holdwater.core import secrets
 
 GRACE = 3  # seconds between INT, on which git and hooks clean up, and KILL
+BEAT = 0.25  # seconds between touches of a trace file
 
 # A child in its own session outlives us if we are killed. This watcher then sees its input close, notes the time on
 # the trace file, and ends the child's group.
 _WATCHER = f"""
 read -r _ && exit
-[ -n "$2" ] && touch "$2"
+[ -n "$2" ] && echo " orphaned" >> "$2"
 kill -INT "-$1"
 n=0
 while [ $n -lt {GRACE * 10} ] && kill -0 "-$1"; do sleep 0.1; n=$((n + 1)); done
@@ -108,7 +109,7 @@ def run(
     waiter.start()
     with _watcher(child.pid, trace) if watched and detached and os.name != "nt" else contextlib.nullcontext():
         try:
-            waiter.join(timeout)
+            _wait(waiter, timeout, trace)
         finally:
             timed_out = child.returncode is None
             if timed_out:
@@ -120,16 +121,24 @@ def run(
     return Ran(child.wait(), streams[0].text(), streams[1].text(), time.monotonic() - started, timed_out)
 
 
+def _wait(waiter: threading.Thread, timeout: float | None, trace: Path | None) -> None:
+    end = time.monotonic() + (threading.TIMEOUT_MAX / 2 if timeout is None else timeout)
+    while waiter.is_alive() and (left := end - time.monotonic()) > 0:
+        waiter.join(min(left, BEAT))
+        if trace:
+            trace.touch()
+
+
 def wait_for_orphan(trace: Path) -> int:
-    """After a kill: wait until the traced child is gone. Returns the last moment (ns) at which it surely ran for us."""
-    try:
-        moment, group = trace.stat().st_mtime_ns, int(trace.read_text() or 0)
-    except FileNotFoundError:
+    """After a kill: wait until the traced child is gone. Returns the last moment (ns) at which it ran for us."""
+    if not trace.exists():
         return 0
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        while group and time.time() < moment / 1e9 + GRACE + 1 and group in {row[2] for row in _processes()}:
-            time.sleep(0.05)
-    return trace.stat().st_mtime_ns
+    group = int(next(iter(trace.read_text().split()), 0))
+    while group and time.time() < trace.stat().st_mtime + GRACE + 1 and group in {row[2] for row in _processes()}:
+        time.sleep(0.05)
+    # When the watcher died with us, the last beat is all that we know.
+    unseen = 2 * BEAT if len(trace.read_text().split()) == 1 or os.name == "nt" else 0
+    return trace.stat().st_mtime_ns + int(unseen * 1e9)
 
 
 @contextlib.contextmanager

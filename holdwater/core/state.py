@@ -18,9 +18,14 @@ def folder_for(repo: Repo | None) -> Path:
     """In a repository, inside its git directory; elsewhere, one folder in the user's cache per working directory."""
     if repo:
         return repo.state_dir
+    return cache_folder() / "folders" / digest(str(Path.cwd()))
+
+
+def digest(*values: object) -> str:
+    """A short, stable name for JSON values."""
     import hashlib
 
-    return cache_folder() / "folders" / hashlib.sha256(os.fsencode(Path.cwd())).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def cache_folder() -> Path:

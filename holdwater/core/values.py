@@ -6,7 +6,8 @@ from typing import NamedTuple
 class Routes(NamedTuple):
     pulls: str
     pull: str
-    commits: str
+    repository: str
+    viewer: str
     review_comments: str
     reviews: str
     thread_reply: str
@@ -32,6 +33,8 @@ class Pacing(NamedTuple):
     between_writes: float
     longest_wait: float
     tries: int
+    first_retry: float
+    after_doubt: float
 
 
 class Limits(NamedTuple):

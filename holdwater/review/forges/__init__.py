@@ -1,1 +1,39 @@
 """Where a review comes from and where its replies go: GitHub, or saved files."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from holdwater.core.errors import RemoteFailed
+
+if TYPE_CHECKING:
+    from holdwater.review.model import PullRequest, Thread
+
+
+class Source(NamedTuple):
+    """What it takes to read the same review again: a pull request on a host, or files."""
+
+    host: str = ""
+    repo: str | None = None
+    number: int | None = None
+    files: tuple[str, ...] = ()
+    viewer: str | None = None
+
+    @property
+    def name(self) -> str:
+        known = f"{self.repo or 'pull request '}#{self.number}"
+        return known if self.number else "the saved review"
+
+
+class Doubt(RemoteFailed):
+    """A write may or may not have been applied. Read before writing again."""
+
+
+class Forge(Protocol):
+    def read(self) -> PullRequest:
+        """The whole review as it is now. `head.sha` is empty where the forge cannot know it."""
+
+    def post(self, body: str, thread: int | None) -> str:
+        """Reply in the thread with this root, or else in the conversation. One try only. Returns the reply's URL."""
+
+    def resolve(self, thread: Thread) -> None: ...

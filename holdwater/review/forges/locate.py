@@ -1,0 +1,102 @@
+"""Finds the pull request that the user means: by link, by number, or from the branch, forks too."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from holdwater.core.errors import BadInput
+from holdwater.core.git import Repo
+from holdwater.core.values import Limits, Pacing, Routes
+from holdwater.review import remotes
+from holdwater.review.forges import Source, access
+from holdwater.review.forges.client import Client, Refused
+from holdwater.review.forges.github import GitHub, NotFound
+from holdwater.review.model import PullRequest
+from holdwater.review.remotes import Checkout, Place
+
+_NAME = r"(?!\.+/)[\w.-]+/(?!\.+(?:/|$))[\w.-]+?"
+
+
+def pull_request(
+    repo: Repo | None, pr: str | None, name: str | None, routes: Routes, pacing: Pacing, limits: Limits
+) -> tuple[Source, PullRequest]:
+    checkout = remotes.read(repo) if repo else Checkout(None, "", None, ())
+    linked, number = _parse_pr(pr) if pr else (None, checkout.number)
+    places = [linked] if linked else _places(checkout, name or os.environ.get("GH_REPO"), repo)
+    if not number and not checkout.branch:
+        cause = "HEAD is detached" if repo else "This folder is not in a git repository"
+        raise BadInput(f"{cause}, so there is no branch to find a pull request by.", "Give --pr NUMBER.")
+    host = places[0].host
+    client = Client(access.to(host), pacing)
+    missing = None
+    for base in _with_parents(client, routes, [place.repo for place in places if place.host == host], bool(linked)):
+        source = Source(host, base, number or _number_for_branch(client, routes, base, checkout))
+        try:
+            if source.number:
+                found = GitHub(client, source, routes, limits).read()
+                return source._replace(repo=found.repo), found
+        except NotFound as error:
+            missing = missing or error
+    raise missing or BadInput(
+        f"There is no open pull request for the branch {checkout.branch} in {places[0].repo}.",
+        "Check out the pull request's branch, or give --pr NUMBER.",
+    )
+
+
+def _parse_pr(pr: str) -> tuple[Place | None, int]:
+    link = rf"(?:https?://)?(?:www\.)?([\w.:-]+)/({_NAME})/pull/|({_NAME})#|#?"
+    found = re.fullmatch(rf"(?:{link})([1-9][0-9]{{0,8}})(?:[/?#].*)?", pr.strip())
+    if not found:
+        raise BadInput(f"--pr {pr} is neither a number nor a pull request's URL.", "Give one such as --pr 42.")
+    name = found[2] or found[3]
+    return Place((found[1] or access.default_host()).lower(), name) if name else None, int(found[4])
+
+
+def _places(checkout: Checkout, name: str | None, repo: Repo | None) -> list[Place]:
+    """A fork's pull requests live upstream, so that remote is asked first."""
+    ordered = sorted(checkout.remotes, key=lambda remote: remote.name != "upstream")
+    places = [remote.place for remote in ordered if remote.place]
+    places.sort(key=lambda place: place.host != access.default_host())
+    if name:
+        found = re.fullmatch(rf"(?:(?:https?://)?([\w.:-]+)/)?({_NAME})(?:\.git)?/?", name.strip())
+        if not found:
+            raise BadInput(f"--repo {name} is not a repository's name.", "Give it as OWNER/NAME.")
+        known = next((place.host for place in places if place.repo.lower() == found[2].lower()), None)
+        return [Place((found[1] or known or access.default_host()).lower(), found[2])]
+    if not places:
+        cause = "No remote of this repository is on GitHub." if repo else "This folder is not in a git repository."
+        raise BadInput(cause, "Run it in the project's checkout (or with -C DIR), or give --pr URL or --repo OWNER/NAME.")
+    return places
+
+
+def _with_parents(client: Client, routes: Routes, names: list[str], exact: bool) -> Iterator[str]:
+    """The repositories, and then, asked for only if needed, what they are called today and were forked from."""
+    names = list(dict.fromkeys(names))
+    yield from names
+    for name in () if exact else names:
+        try:
+            found = client.get(routes.repository.format(repo=name))
+        except Refused:
+            continue
+        yield from (r["full_name"] for r in (found, found.get("parent")) if r and r["full_name"] not in names)
+
+
+def _number_for_branch(client: Client, routes: Routes, base: str, checkout: Checkout) -> int | None:
+    homes = [*(remote.place.repo for remote in checkout.remotes if remote.place), base]
+    for branch in checkout.branch_names:
+        for owner in dict.fromkeys(home.split("/")[0] for home in homes):
+            try:
+                pulls = client.get(routes.pulls.format(repo=base), head=f"{owner}:{branch}", state="open")
+            except Refused as refusal:
+                if refusal.status == 404:
+                    return None
+                raise
+            numbers = [int(pull["number"]) for pull in pulls if pull["head"]["ref"] == branch]
+            if len(numbers) > 1:
+                listed = ", ".join(f"#{number}" for number in numbers)
+                raise BadInput(f"The branch {branch} has several open pull requests: {listed}.", "Give --pr NUMBER.")
+            if numbers:
+                return numbers[0]
+    return None
