@@ -10,7 +10,7 @@ from holdwater.review.model import Message, PullRequest
 VERSION = 1
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
 _MARKER = re.compile(r"<!-- holdwater:v\d+((?: \w+=\w*)+) -->[ \t]*")
-_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
+_FENCE = re.compile(r" {0,3}(`{3,}(?!`)(?=[^`]*$)|~{3,})")
 
 
 class Marker(NamedTuple):
@@ -27,9 +27,10 @@ def read(body: str) -> list[Marker]:
     """The markers that stand on a line of their own, outside quotes and code. A later version may add keys."""
     found: list[Marker] = []
     fence = ""
-    for line in body.splitlines() if "<!-- holdwater:" in body else ():
+    for line in re.split(r"\r\n?|\n", body) if "<!-- holdwater:" in body else ():
         if edge := _FENCE.match(line):
-            fence = edge[1] if not fence else "" if edge[1].startswith(fence) else fence
+            closes = edge[1].startswith(fence) and not line[edge.end() :].strip()
+            fence = edge[1] if not fence else "" if closes else fence
         elif not fence and (marker := _MARKER.fullmatch(line)):
             keys = dict(pair.split("=") for pair in marker[1].split())
             after = keys.get("after", "")
@@ -40,8 +41,9 @@ def read(body: str) -> list[Marker]:
 
 
 def is_ours(message: Message, pr: PullRequest) -> bool:
-    """Written by the viewer or the pull request's author."""
-    return message.author.login.lower() in {login.lower() for login in (pr.viewer, pr.author) if login}
+    """Written by the viewer or the pull request's author. Every deleted account is `ghost`, so that is nobody's."""
+    ours = {login.lower().removeprefix("@").removesuffix("[bot]") for login in (pr.viewer, pr.author) if login}
+    return message.author.login.lower() in ours - {"ghost"}
 
 
 def is_outsider(message: Message, pr: PullRequest) -> bool:

@@ -1,1 +1,54 @@
-"""Reads the findings out of a comment, whoever wrote it."""
+"""Reads the findings out of a message, whoever wrote it."""
+
+from __future__ import annotations
+
+import re
+
+from holdwater.review.findings import people, remarks
+from holdwater.review.findings.bugbot import Bugbot
+from holdwater.review.findings.coderabbit import CodeRabbit
+from holdwater.review.findings.codex import Codex
+from holdwater.review.findings.copilot import Copilot
+from holdwater.review.findings.devin import Devin
+from holdwater.review.findings.ellipsis import Ellipsis
+from holdwater.review.findings.gemini import Gemini
+from holdwater.review.findings.greptile import Greptile
+from holdwater.review.findings.markdown import parse
+from holdwater.review.findings.reader import Finding, Reader, Reading
+from holdwater.review.findings.services import Service
+from holdwater.review.findings.sourcery import Sourcery
+from holdwater.review.model import Author, Message
+
+READERS = (Bugbot(), CodeRabbit(), Codex(), Copilot(), Devin(), Ellipsis(), Gemini(), Greptile(), Service(), Sourcery())
+_BY_LOGIN = {login: reader for reader in READERS for login in reader.logins}
+_GENERAL = Reader()
+_BOTS_WITH_USER_ACCOUNTS = ("sourceryai", "codecov-commenter", "coveralls", "claassistant")
+
+
+def reader_for(author: Author) -> Reader | None:
+    """None for a person. The account's type decides, since anyone may have "bot" in their name."""
+    login = author.login.lower()
+    return _BY_LOGIN.get(login, _GENERAL) if author.is_bot or login in _BOTS_WITH_USER_ACCOUNTS else None
+
+
+def is_bots_name(login: str) -> bool:
+    """For saved files that do not give an account's type."""
+    return login.lower() in _BY_LOGIN or login in ("github-actions", "github-advanced-security", "claude")
+
+
+def in_thread(message: Message) -> Finding:
+    """A thread's comment is one finding. Where a reader would leave nothing of it, it is kept as a person's is."""
+    if reader := reader_for(message.author):
+        finding = reader.comment(parse(message.body))
+        if re.search(r"\w", finding.text):
+            return finding
+    return people.comment(message.body)
+
+
+def in_body(message: Message) -> Reading:
+    """A review's body or a conversation comment holds any number."""
+    if reader := reader_for(message.author):
+        return reader.body(parse(message.body))
+    finding = people.comment(message.body)
+    idle = not finding.text.strip() or remarks.is_thanks(finding.text) or remarks.is_command(finding.text)
+    return Reading([] if idle else [finding])

@@ -1,33 +1,201 @@
-"""A review from files that someone saved."""
+"""A review from files that someone saved with `gh`. Each file is known by what it holds, never by its name."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from holdwater.core import files
+from holdwater.core import files, text
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
 from holdwater.review.forges import rest
+from holdwater.review.forges import saved_shapes as shapes
+from holdwater.review.forges.rest import Raw
 from holdwater.review.model import PullRequest
+
+_SAVE = "Save it with `gh api --paginate repos/OWNER/REPO/pulls/N/comments`, and likewise pulls/N/reviews."
+_PAGE_SIZES = (30, 100)
+_DEEPEST = 12
+_ADDRESS = re.compile(r"/([\w.-]+/[\w.-]+)/(?:pulls?|issues)/(\d{1,9})(?:#|$)")
 
 
 def read(paths: Sequence[Path], viewer: str | None, limits: Limits) -> PullRequest:
-    records: list[rest.Raw] = []
-    for path in (file for path in paths for file in (sorted(path.glob("*.json")) if path.is_dir() else [path])):
-        for document in files.json_documents(files.read_text(path, limits.review_bytes), str(path)):
-            if isinstance(document, dict) and "message" in document:
-                raise BadInput(f"{path} holds an API error: {document['message']}.", "Save it again.")
-            records += [raw for raw in (document if isinstance(document, list) else [document]) if "body" in raw]
-    urls = (re.search(r"([^/]+/[^/]+)/pull/(\d+)", rest.text(raw.get("html_url"))) for raw in records)
-    place = next(filter(None, urls), None)
-    return PullRequest(
-        repo=place[1] if place else None,
-        number=int(place[2]) if place else None,
-        author=None,
-        viewer=viewer,
-        threads=rest.threads([raw for raw in records if "path" in raw]),
-        reviews=tuple(rest.message(raw) for raw in records if "path" not in raw and "state" in raw),
-        conversation=tuple(rest.message(raw) for raw in records if "path" not in raw and "state" not in raw),
-    )
+    chosen = list(dict.fromkeys(file for path in paths for file in (_json_in(path) if path.is_dir() else [path])))
+    size = sum(file.stat().st_size for file in chosen if file.is_file())
+    files.refuse_oversize(str(chosen[0]) if len(chosen) == 1 else "The saved review", size, limits.review_bytes)
+    saved = _Saved(limits.review_comments)
+    others = [path for path in chosen if not saved.add(path, files.read_text(path, limits.review_bytes))]
+    if not saved.holds_comments:
+        raise BadInput(f"There are no review comments in {text.one_line(', '.join(map(str, paths)), 300)}.", _SAVE)
+    saved.warnings += [f"{path.name} is not a saved review, and was passed over." for path in others]
+    return saved.pull_request(viewer)
+
+
+def _json_in(folder: Path) -> list[Path]:
+    found = []
+    for path in sorted(folder.iterdir()):
+        if path.is_file() and not path.name.startswith((".", "~$")):
+            with path.open("rb") as file:
+                start = re.sub(rb"[\s\0\xef\xbb\xbf\xff\xfe]", b"", file.read(256))
+            if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(rb'\[+(?:\]|\{")|\{"', start):
+                found.append(path)
+    return found
+
+
+class _Saved:
+    """What the files hold, as REST records. The same comment may be in several of them."""
+
+    def __init__(self, most_comments: int) -> None:
+        self.most_comments = most_comments
+        self.records: dict[str, dict[int, Raw]] = {"inline": {}, "review": {}, "conversation": {}}
+        self.thread_of: dict[int, Raw] = {}  # what only GraphQL says, by the root comment's id
+        self.pull: Raw = {}
+        self.places: Counter[tuple[int, str]] = Counter()
+        self.warnings: list[str] = []
+        self.holds_comments = self.has_empty_list = self.lacks_ids = False
+        self.more_pages: dict[str, bool] = {}
+
+    def add(self, path: Path, content: str) -> bool:
+        """False if the file is JSON of some other kind."""
+        documents = files.json_documents(_unmangled(content), str(path))
+        if not documents:
+            raise BadInput(f"{path} is empty, so the command that saved it probably failed.", _SAVE)
+        self.more_pages = {}
+        empty = all(document in ([], [[]]) for document in documents)
+        used = self._take(documents, path, 0) or empty
+        self.has_empty_list |= empty
+        self.holds_comments |= empty
+        one_page = len(documents) == 1 and isinstance(documents[0], list) and len(documents[0]) in _PAGE_SIZES
+        if used and (one_page or any(self.more_pages.values())):
+            self.warnings.append(f"{path.name} may be only the first page. If so, save it again with --paginate.")
+        return used
+
+    def _take(self, value: object, path: Path, depth: int) -> bool:
+        if isinstance(value, dict):
+            _refuse_error(value, path)
+            if "isResolved" in value or ("path" in value and "comments" in value):
+                return self._take_thread(value)
+            if shapes.is_pull_request(value):
+                return self._take_pull(value, path, depth)
+            if "body" in value and any(key in value for key in ("user", "author", "path")):
+                self._keep(shapes.comment(value))
+                return True
+            value = list(value.values())
+        if not isinstance(value, list) or depth > _DEEPEST:
+            return False
+        return sum(self._take(part, path, depth + 1) for part in value) > 0
+
+    def _take_pull(self, raw: Raw, path: Path, depth: int) -> bool:
+        lists = [key for key in shapes.LISTS if isinstance(raw.get(key), (list, dict))]
+        self.holds_comments |= bool(lists)
+        for key in lists:
+            self._take(self._nodes(raw[key], key), path, depth + 1)
+        self._note_place(raw)
+        self.pull |= {key: value for key, value in shapes.pull_request(raw).items() if value}
+        return True
+
+    def _take_thread(self, raw: Raw) -> bool:
+        comments = [node for node in self._nodes(raw.get("comments"), str(raw.get("id"))) if isinstance(node, dict)]
+        place = {key: value for key, value in raw.items() if key.lower().endswith(("path", "line", "side"))}
+        records = [shapes.comment({"path": None, **place, **comment}) for comment in comments if "body" in comment]
+        for at, record in enumerate(records):
+            if at and "made_up_id" in record:
+                record["id"] = records[at - 1]["id"] + 1
+            self._keep({**record, "in_reply_to_id": records[0]["id"]})
+        if records:
+            self.thread_of[records[0]["id"]] = raw
+        return bool(records)
+
+    def _nodes(self, connection: object, name: str) -> list[Any]:
+        if not isinstance(connection, dict):
+            return connection if isinstance(connection, list) else []
+        self.more_pages[name] = bool(rest.part(connection.get("pageInfo")).get("hasNextPage"))
+        nodes = connection.get("nodes") or connection.get("edges")
+        return [rest.part(node).get("node", node) for node in nodes] if isinstance(nodes, list) else []
+
+    def _keep(self, record: Raw) -> None:
+        inline = "path" in record or "in_reply_to_id" in record
+        kept = self.records["inline" if inline else "review" if "state" in record else "conversation"]
+        kept[record["id"]] = max(record, kept.get(record["id"], record), key=_freshness)
+        self.holds_comments = True
+        self.lacks_ids |= "made_up_id" in record
+        self._note_place(record)
+        if sum(map(len, self.records.values())) > self.most_comments:
+            raise BadInput(
+                f"The saved review has more than {self.most_comments:,} comments.", "Split it, and give one part a run."
+            )
+
+    def _note_place(self, raw: Raw) -> None:
+        addresses = (rest.text(raw.get(key))[:500] for key in ("html_url", "pull_request_url", "issue_url", "url"))
+        if found := next(filter(None, map(_ADDRESS.search, addresses)), None):
+            self.places[int(found[2]), found[1]] += 1
+
+    def pull_request(self, viewer: str | None) -> PullRequest:
+        if len(numbers := sorted({number for number, _ in self.places})) > 1:
+            named = text.one_line(", ".join(f"#{number}" for number in numbers), 100)
+            raise BadInput(f"The files hold several pull requests: {named}.", "Give the files of one at a time.")
+        number, repo = max(sorted(self.places), key=self.places.__getitem__, default=(None, None))
+        pr = rest.pull_request(self.pull)
+        inline, reviews, conversation = (_in_order(kept) for kept in self.records.values())
+        pending = {raw["id"] for raw in reviews if raw["state"] == "PENDING"}
+        threads = []
+        for thread in rest.threads(inline, pending):
+            state = self.thread_of.get(thread.messages[0].id, {})
+            outdated = bool(state.get("isOutdated", thread.outdated))
+            threads.append(replace(thread, resolved=bool(state.get("isResolved")), outdated=outdated))
+        notes = {
+            "The files have no inline comments, which `gh pr view` leaves out. Add pulls/N/comments from `gh api`.": (
+                not inline and not self.has_empty_list and "reviewThreads" not in self.pull
+            ),
+            "These files do not say which threads are resolved, so those are listed too.": inline
+            and not self.thread_of,
+            "Some comments were saved without their ids, so replies cannot be matched to them.": self.lacks_ids,
+            "Without --as LOGIN, your own replies are not known as answers.": not viewer and not pr.author,
+        }
+        return replace(
+            pr,
+            repo=pr.repo or repo,
+            number=pr.number or number,
+            viewer=viewer,
+            threads=tuple(threads),
+            reviews=tuple(map(rest.message, reviews)),
+            conversation=tuple(map(rest.message, conversation)),
+            failing_checks=tuple(self.pull.get("failing", ())),
+            warnings=(*sorted(self.warnings), *(note for note, applies in notes.items() if applies)),
+        )
+
+
+def _unmangled(content: str) -> str:
+    """Windows PowerShell reads what `gh` prints in the console's code page, which turns "é" into "├⌐"."""
+    for code_page in () if content.isascii() else ("cp437", "cp850"):
+        try:
+            return content.encode(code_page).decode()
+        except UnicodeError:
+            continue
+    return content
+
+
+def _refuse_error(raw: Raw, path: Path) -> None:
+    errors = raw.get("errors")
+    said = rest.part(errors[0]).get("message") if isinstance(errors, list) and errors else None
+    if raw.keys() <= {"message", "documentation_url", "status", "errors", "request_id", "block", "url"}:
+        said = raw.get("message") or said
+    if said:
+        raise BadInput(
+            f"{path} holds an error from GitHub: {text.one_line(str(said), 200).rstrip('.')}.",
+            "Mend what it names (`gh auth status` shows the login), and save the file again.",
+        )
+
+
+def _freshness(record: Raw) -> tuple[str, int, str]:
+    """Of two copies of a comment, the later edit wins, whichever file came first."""
+    return rest.text(record.get("updated_at")), len(record), rest.text(record.get("body"))
+
+
+def _in_order(kept: dict[int, Raw]) -> list[Raw]:
+    records = list(kept.values())
+    return records if any("made_up_id" in raw for raw in records) else sorted(records, key=lambda raw: raw["id"])

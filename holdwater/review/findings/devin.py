@@ -1,0 +1,13 @@
+"""Devin's findings are in threads, or only on its own site."""
+
+import re
+
+from holdwater.review.findings.reader import Reader
+
+
+class Devin(Reader):
+    logins = ("devin-ai-integration",)
+    notice = re.compile(r"^\W{0,8}Devin (?:Review(?:\W{0,4}found|: No Issues)|AI Engineer)")
+    fixed = re.compile(r"\A\W{0,6}Resolved\*\*")
+    posted = re.compile(r"found (\d{1,6}) (?:new )?potential issue")
+    withheld = re.compile(r"(\d{1,6}) additional (?:finding|flag)")

@@ -1,0 +1,71 @@
+"""What a finding's own lines say: its words without decoration, its severity and its title."""
+
+from __future__ import annotations
+
+import html
+import re
+
+from holdwater.core import text
+from holdwater.review.findings.markdown import CODE_SPAN, parse
+
+_IMAGE = r"!\[([^\[\]]*)\]\([^()\s]*\)"
+_DECORATION = re.compile(
+    rf"{CODE_SPAN}|(?P<gone>\[{_IMAGE}\]\([^()\s]*\)|{_IMAGE}|<(?:a|img|source|div|span|p)\s[^<>]*>|</(?:a|div|span)>"
+    r"|</?(?:picture|blockquote|su[bp]|p|em|i|h\d|table|thead|tbody|tr|ul|hr)(?:\s[^<>]*)?/?>)"
+    r"|(?P<gap><br ?/?>|</?(?:t[dh]|li)(?:\s[^<>]*)?>)|(?P<bold></?(?:b|strong)>)|(?P<code></?code>)|(?P<entity>&#?\w{2,8};)"
+    # The label of a permalink names the place. Other long addresses are buttons that carry a whole prompt.
+    r"|\[(?P<label>[^\[\]]*)\]\((?:https://[^()\s/]+/[^()\s/]+/[^()\s/]+/blob/[^()\s]*|[^()\s]{200,})\)"
+)
+_LEVELS = {
+    "critical": "critical blocker p0",
+    "high": "high major blocking p1 🔴 🚨",
+    "medium": "medium moderate minor p2 🟡",
+    "low": "low trivial nit nitpick p3",
+}
+SEVERITY = {word: level for level, words in _LEVELS.items() for word in words.split()}
+_WORD = "|".join(word for word in SEVERITY if word.isascii())
+_RATINGS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:!\[|alt=\")(?:severity:? )?({_WORD})(?: badge| severity| priority)?[\]\"]",
+        rf"^\W{{0,12}}(?:severity|priority)\W{{1,8}}({_WORD})\b",
+        rf"^\W{{0,12}}({_WORD})(?: (?:severity|priority|issue|bug))?(?: ?\(\w{{1,20}}\))?(?:[:\]]|\*\*| [-–—] |\W{{0,3}}$)",
+        r"^\W{0,8}\*\*(critical|p[0-3])\b|^\W{0,4}(nit)\b",
+        r"^(🔴|🟡|🚨)|^\*\*(🚨)",
+    )
+]
+
+
+def undecorated(line: str) -> str:
+    """A bot's line without badges, buttons and layout tags. Code spans and tags that we do not know stay."""
+    return _DECORATION.sub(_plain, line) if "<" in line or "](" in line or "&" in line else line
+
+
+def _plain(found: re.Match[str]) -> str:
+    if found["entity"]:
+        return html.unescape(found[0])
+    replacements = {"gone": "", "gap": " ", "bold": "**", "code": "`", "label": found["label"]}
+    return replacements.get(found.lastgroup or "", found[0])
+
+
+def severity(opening: list[str]) -> str | None:
+    """The rating that one of these lines gives as a badge or a label, never as a word in a sentence."""
+    for rating in _RATINGS:
+        for line in opening:
+            if found := rating.search(line.strip()):
+                return SEVERITY.get(found[found.lastindex or 0].lower())
+    return None
+
+
+def title(words: str) -> str:
+    """The first line that is neither a quote nor code, and of a bold lead-in only that."""
+    lines = [line.strip() for line in without_code(words).split("\n") if line.strip(" #*")]
+    first = next((line for line in lines if not line.startswith(">")), lines[0] if lines else "Suggested change")
+    lead = re.match(r"[^\w*]{0,4}\*\*(.{20,200}?)\*\*", first)
+    return text.one_line((lead[1] if lead else first[:400]).lstrip("#").replace("**", ""), 72)
+
+
+def without_code(words: str) -> str:
+    if "```" not in words and "~~~" not in words:
+        return words
+    return "\n".join(block for block in parse(words, sections=False) if isinstance(block, str))

@@ -1,0 +1,130 @@
+"""Messages that ask for nothing. Each test is narrow, since whatever fails it is listed."""
+
+from __future__ import annotations
+
+import re
+
+from holdwater.review.findings.prose import without_code
+
+_LONGEST_REMARK = 200
+_THANKS = (
+    r"thanks?|thank you|thx|ty|tysm|cheers|lgtm|sgtm|lg|ship it|shipit|approved?|approving|ack|ok|okay|agreed?|got it"
+    r"|(?:looks?|looking|sounds?|seems?) (?:really |very |all )?(?:good|great|fine|reasonable|better|right)|all good"
+    r"|makes sense|fair enough|fair point|good point|understood|works for me|that works|i see|well done|love it"
+    r"|(?:great|nice|good|excellent|awesome|amazing) (?:work|job|catch|one|stuff|fix|change|cleanup)|great|nice|perfect"
+    r"|awesome|excellent|cool|neat|appreciated?|no (?:further |more )?(?:concerns|comments|objections)"
+    r"|merci|danke|gracias|obrigad[oa]|grazie|спасибо|谢谢|感谢|ありがとうございます|ありがとう|감사합니다"
+    r"|:(?:\+1|thumbsup|tada|rocket|heart|pray|shipit|white_check_mark):|[👍🎉🚀❤🙏✅💯👌]"
+)
+_WITH_THANKS = (
+    r"to me|from me|now|then|again|a lot|so much|very much|much|many|very|overall|this|that|it|and|ah|oh"
+    r"|for (?:the |your |this |that )?(?:quick )?(?:fix(?:es|ing)?|updat(?:es?|ing)|chang(?:es?|ing)|explaining"
+    r"|explanation|clarifying|clarification|addressing|checking|contribution|contributing|pr|review|reply|this|that)"
+)
+_PROMISE = (
+    r"(?:i |we )?(?:will|i'll|we'll|ill|going to|gonna|let me) (?:fix|do|address|update|change|check|handle|add|remove"
+    r"|rename|investigate|push a fix|(?:take|have) a look|look)|on it|working on|looking into|fixing|todo|wip|👀"
+)
+_WITH_PROMISE = (
+    r"into|at|i'm|soon|shortly|later|today|tomorrow|asap|sure|yes|yep|yeah|right|you're|oops|these|them|too"
+    r"|in (?:the |a )?(?:next (?:commit|push|revision)|bit|moment)"
+)
+_COMMAND = re.compile(
+    r"(?:/[a-z][\w-]{1,30}(?: [\w/-]{1,40})?|@?[\w-]{2,40},? (?:please )?(?:full |re-?)?review(?: this)?(?: pr)?(?<=\w)"
+    r"|@(?:coderabbitai|dependabot|sourcery-ai|greptile\w*) (?:resolve|pause|resume|summary|rebase|recreate|merge|help)"
+    r"|bugbot run)[.!]?",
+    re.IGNORECASE,
+)
+_DONE = re.compile(r"\W{0,8}(?:done|fixed|addressed|resolved|applied)\b(?! by| how)", re.IGNORECASE)
+_AGREES = re.compile(
+    r"\b(?:thanks|thank you|understood|acknowledged|agreed?|confirmed|verified|perfect|excellent|got it|makes sense"
+    r"|you(?:'re| are) (?:\w+ )?(?:right|correct)|absolutely (?:right|correct)|fair (?:point|enough)|sounds good"
+    r"|looks good|noted|withdraw\w*|my (?:mistake|apologies)|(?:great|nice) (?:work|fix))\b",
+    re.IGNORECASE,
+)
+_DENIES = re.compile(
+    r"(?:n't|\bnot|\bcannot) (?:\w+ ){0,2}(?:see|find|fixed|addressed|resolved|pushed|applied)\b|\bunresolved\b",
+    re.IGNORECASE,
+)
+_RESERVES = re.compile(
+    r"\b(?:however|but|though|although|still|yet|remains?|remaining|please|could you|can you|recommend|suggest|consider"
+    r"|should|must|needs? to|missing|one more|another|also|except|only|instead|fails?|breaks?)\b|\?",
+    re.IGNORECASE,
+)
+_OFFER = re.compile(r"(?:would you like|do you want|want|shall) (?:me|I) [^?\n]{0,200}\?|what now\?", re.IGNORECASE)
+_STATUS = re.compile(
+    r"\b(?:deploy(?:ment|ed)? (?:preview|complete|success|ready|status|failed|summary|to)|preview (?:deploy|url|is ready"
+    r"|environment|available)|coverage (?:report|summary)|code coverage|(?:test|benchmark|lint|scan) (?:results|summary"
+    r"|report)|(?:build|ci|checks?|tests?|quality gate) (?:has |have )?(?:passed|failed|succeeded|status)|bundle size"
+    r"|size change|lighthouse|walkthrough|(?:pr|pull request|change) (?:summary|description|overview)"
+    r"|summary of changes|(?:no|\d+) (?:\w+ )?(?:issues?|bugs?|problems|concerns) (?:were )?(?:found|detected)"
+    r"|(?:n't|not) find any|found no|lgtm|looks good|thanks? (?:you )?for (?:your |the |this )?(?:contribut|opening|submit)"
+    r"|marked as stale|been released|signed the cla|review (?:is )?complete|(?:finished|is) reviewing|is working)",
+    re.IGNORECASE,
+)
+_SERVICE = re.compile(
+    r"\b(?:(?:reached|exceeded|hit|used) (?:your|their) [^.\n]{0,40}(?:limit|quota|credits)|trial (?:has )?(?:expire|ended)"
+    r"|review (?:is )?(?:in progress|skipped|failed|triggered|paused|limit reached)|unable to (?:review|generate a)"
+    r"|(?:n't|not) able to review|actions? performed|reporting for duty|opened a new pull request)",
+    re.IGNORECASE,
+)
+_ASKS = re.compile(
+    r"\b(?:should|must|consider|needs? to|recommend(?:ed|ations?)?|suggest(?:ed|ions?)?|missing|incorrect|instead of"
+    r"|however|but|except|nit|vulnerab\w+|bug|leaks?|crash(?:es)?|please (?:fix|add|remove|update|use|change))\b"
+    r"|\w\.[a-z]{1,5}(?::|#L)\d",
+    re.IGNORECASE,
+)
+
+
+def _consists_of(core: str, padding: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Longer phrases come first in these lists, as the first that fits is taken."""
+    edge = r"(?<![a-z])(?:{})(?![a-z])"
+    return re.compile(edge.format(core)), re.compile(edge.format(f"{core}|{padding}") + r"|@[\w-]+")
+
+
+_BARE_THANKS = _consists_of(_THANKS, _WITH_THANKS)
+_BARE_PROMISE = _consists_of(_PROMISE, f"{_THANKS}|{_WITH_THANKS}|{_WITH_PROMISE}")
+
+
+def _is_only(words: str, core: re.Pattern[str], allowed: re.Pattern[str]) -> bool:
+    own = " ".join(line for line in words.split("\n") if not line.startswith(">")).lower().replace("’", "'")
+    if len(own) > _LONGEST_REMARK or not core.search(own):
+        return False
+    return not re.search(r"[\w?？👎❌]", allowed.sub("", own))
+
+
+def is_thanks(words: str) -> bool:
+    """Thanks or approval, and nothing else."""
+    return words.strip() == "+1" or _is_only(words, *_BARE_THANKS)
+
+
+def is_promise(words: str) -> bool:
+    """ "Will fix", and nothing else."""
+    return _is_only(words, *_BARE_PROMISE)
+
+
+def is_command(words: str) -> bool:
+    """A word to a bot, such as `/retest` or `@codex review`."""
+    return words.startswith(("/", "@", "bugbot ", "cursor ")) and bool(_COMMAND.fullmatch(words))
+
+
+def reports_done(words: str) -> bool:
+    return bool(_DONE.match(words))
+
+
+def denies_fix(words: str) -> bool:
+    return bool(_DENIES.search(without_code(words).replace("’", "'")))
+
+
+def concedes(words: str) -> bool:
+    """A bot's reply that agrees with no reservation. Bots are too wordy for `is_thanks`."""
+    prose = _OFFER.sub("", without_code(words).replace("’", "'"))
+    return bool(_AGREES.search(prose[:200])) and not _RESERVES.search(prose) and not _DENIES.search(prose)
+
+
+def is_notice(words: str) -> bool:
+    """A bot's word about its own service, or a status report that asks for no change."""
+    opening = words[:200].replace("*", "").replace("’", "'")
+    if _SERVICE.search(opening) and len(words) < 1000:
+        return True
+    return bool(_STATUS.search(opening)) and not _ASKS.search(without_code(words))

@@ -1,0 +1,90 @@
+"""Saved records in GraphQL's shapes, or trimmed with jq, as REST would have given them."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+
+from holdwater.review import findings
+from holdwater.review.forges import rest
+from holdwater.review.forges.rest import Raw
+
+LISTS = ("reviewThreads", "reviews", "comments")
+_FAILED = ("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE")
+_REST_NAMES = {
+    "authorAssociation": "author_association",
+    "createdAt": "created_at",
+    "submittedAt": "submitted_at",
+    "updatedAt": "updated_at",
+    "isMinimized": "minimized",
+    "startLine": "start_line",
+    "originalLine": "original_line",
+    "originalStartLine": "original_start_line",
+    "diffHunk": "diff_hunk",
+    "diffSide": "side",
+}
+
+
+def is_pull_request(raw: Raw) -> bool:
+    if any(isinstance(raw.get(key), (list, dict)) for key in LISTS):
+        return "body" not in raw or not rest.text(raw.get("state")).upper().startswith(("COMM", "APPR", "CHAN", "DISM"))
+    return "headRefName" in raw or ("number" in raw and "title" in raw) or ("title" in raw and "body" in raw)
+
+
+def pull_request(raw: Raw) -> Raw:
+    checks = raw.get("statusCheckRollup")
+    failing = [
+        rest.text(check.get("name") or check.get("context"))
+        for check in map(rest.part, checks if isinstance(checks, list) else [])
+        if (check.get("conclusion") or check.get("state")) in _FAILED
+    ]
+    head = {"ref": raw.get("headRefName"), "sha": raw.get("headRefOid")}
+    return {
+        **raw,
+        "user": _user(raw),
+        "html_url": raw.get("html_url") or raw.get("url"),
+        "head": raw.get("head") or (head if any(head.values()) else None),
+        "failing": failing,
+    }
+
+
+def comment(raw: Raw) -> Raw:
+    """GraphQL's names, which `gh pr view` uses too, as REST's."""
+    record = {_REST_NAMES.get(key, key): value for key, value in raw.items()}
+    record["user"] = _user(raw)
+    record.setdefault("commit_id", rest.part(raw.get("commit")).get("oid"))
+    if "#" in rest.text(raw.get("url")):
+        record.setdefault("html_url", raw["url"])
+    known = rest.number(raw.get("fullDatabaseId") or raw.get("databaseId") or raw.get("id"))
+    in_address = re.search(r"#\D+(\d{1,18})$", rest.text(record.get("html_url"))[-60:])
+    record["id"] = known or (int(in_address[1]) if in_address else _id_in_node(rest.text(raw.get("id"))))
+    if not record["id"]:
+        words = repr([raw.get("id"), rest.author(record).login, raw.get("path"), raw.get("line"), raw["body"]])
+        record["id"] = record["made_up_id"] = int(hashlib.sha256(words.encode()).hexdigest()[:12], 16)
+    return record
+
+
+def _user(raw: Raw) -> Raw | None:
+    """`gh pr view` and trimmed files do not give an account's type, so there a known bot goes by its name."""
+    user = raw.get("user") or raw.get("author")
+    user = {"login": user} if isinstance(user, str) else rest.part(user)
+    login = rest.text(user.get("login"))
+    untyped = "Bot" if user.get("is_bot", findings.is_bots_name(login)) else "User"
+    kind = user.get("type") or user.get("__typename") or untyped
+    return {"login": login.removeprefix("app/"), "type": kind, "id": user.get("id")} if login else None
+
+
+def _id_in_node(node_id: str) -> int | None:
+    """`gh pr view` gives a review only its node id: MessagePack that ends in the number, or earlier, plain text."""
+    prefix, _, encoded = node_id.partition("_")
+    try:
+        packed = base64.urlsafe_b64decode((encoded or prefix) + "==")
+    except ValueError:
+        return None
+    found = re.fullmatch(
+        rb"(?s)\x93\x00(?:\xce.{4}|\xcd..|\xcf.{8})(?:\xce(.{4})|\xcf(.{8}))|\d+:\D+(\d{1,18})", packed
+    )
+    if not found:
+        return None
+    return int(found[3]) if found[3] else int.from_bytes(found[1] or found[2], "big")
