@@ -14,14 +14,12 @@ from holdwater.core import files, secrets, text
 from holdwater.core import render as templates
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
+from holdwater.incidents import fields, masking, outline, ranking, subsystem
+from holdwater.incidents import severity as severities
+from holdwater.incidents.model import FIELDS, Entry, Fields, Incident
+from holdwater.incidents.stores import discovery, lesson, reading
 
-VERSION = 1
-_HEADINGS = {
-    "what_went_wrong": "What happened",
-    "root_cause": "Root cause",
-    "fix_applied": "Fix applied",
-    "preventive_context": "Watch for",
-}
+_SHOWN = 240  # characters of each field
 
 
 def record(
@@ -38,37 +36,71 @@ def record(
     key: str | None = None,
 ) -> Path:
     """Write a lesson, unless one with this key (or, without a key, this content) is there. Returns its file."""
-    told = [secrets.mask(text.visible(field or "")).strip() for field in (what, cause, fix, prevent)]
-    if not told[0]:
+    told = Fields(*(secrets.mask(text.visible(field or "")).strip() or None for field in (what, cause, fix, prevent)))
+    if not told.what_went_wrong:
         raise BadInput("A lesson must say what went wrong.", "Give it in a sentence.")
-    identity = [key] if key else [told, sorted(paths)]
-    name = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
-    if written := next(folder.glob(f"*{name}.md"), None):
+    paths = sorted({ranking.normal(path) for path in paths})
+    name = hashlib.sha256(json.dumps([key] if key else [told, paths]).encode()).hexdigest()[:12]
+    if written := _written(folder, name):
         return written
-    front = {"holdwater_lesson": VERSION, "id": name, "date": str(datetime.date.today()), "origin": origin}
-    front |= {"severity": severity and severity.capitalize(), "tags": list(tags), "paths": list(paths)}
-    head = "".join(f"{label}: {json.dumps(value)}\n" for label, value in front.items() if value)
-    body = "".join(f"\n## {h}\n\n{text.fenced(t)}\n" for h, t in zip(_HEADINGS.values(), told, strict=True) if t)
-    files.write_atomically(folder / f"{name}.md", f"---\n{secrets.mask(head)}---\n{body}")
-    return folder / f"{name}.md"
+    title = fields.title(Entry(name), told)
+    front = {
+        lesson.KEY: lesson.VERSION,
+        "id": name,
+        "date": str(datetime.date.today()),
+        "origin": origin,
+        "severity": severity and severity.capitalize(),
+        "tags": [secrets.mask(text.one_line(tag)) for tag in tags],
+        "paths": [secrets.mask(text.visible(path)) for path in paths],
+    }
+    sections = {name: _section(field, origin) for name, field in told._asdict().items() if field}
+    head = {label: _yaml(value) for label, value in front.items() if value}
+    slug = "" if origin == "review" else "".join(f"{word}-" for word in re.findall("[a-z0-9]{1,20}", title.lower())[:6])
+    path = folder / f"{slug}{name}.md"
+    files.write_atomically(path, templates.render("incidents/lesson.md", head=head, title=title, sections=sections))
+    return path
+
+
+def _written(folder: Path, name: str) -> Path | None:
+    """By the end of its file name, or by its id if someone has renamed it."""
+    own_id = re.compile(rf"(?m)^id: \W?{name}\b".encode())
+    notes = sorted(folder.rglob("*.md"), key=lambda path: not path.stem.endswith(name))
+    return next((path for path in notes if path.stem.endswith(name) or own_id.search(path.read_bytes())), None)
+
+
+def _yaml(value: object) -> str:
+    """JSON is YAML, once the characters that YAML takes for line ends, or refuses, are escaped."""
+    written = json.dumps(value, ensure_ascii=False)
+    return re.sub("[\u2028\u2029\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", written)
+
+
+def _section(field: str, origin: str) -> str:
+    """Plain sentences stand as they are. Anything that could pass for structure, and all review text, is fenced."""
+    plain = origin != "review" and not re.search(r"[\n<\[|]|^\W", field) and outline.parts(field) == {"body": field}
+    return field if plain else text.fenced(field)
 
 
 def recall(
     folder: Path, limits: Limits, *, words: Sequence[str] = (), paths: Sequence[str] = (), most: int
 ) -> list[dict[str, Any]]:
-    """The lessons that bear on these words or files."""
-    found = []
-    for path in sorted(folder.glob("*.md")):
-        try:
-            content = files.read_text(path, limits.yaml_bytes)
-            front = {k: json.loads(v) for k, v in re.findall(r"(?m)^(\w+): (.*)$", content.split("\n---\n")[0])}
-        except (BadInput, ValueError):
-            continue
-        told = {h: t for h, _, t in re.findall(r"(?ms)^## ([^\n]+)\n\n(`{3,})text\n(.*?)\n\2$", content)}
-        if set(paths) & set(front.get("paths", ())) or any(word.lower() in content.lower() for word in words):
-            fields = {k: text.one_line(told[h], 240) if h in told else None for k, h in _HEADINGS.items()}
-            found.append({"id": front.get("id"), "source": str(path), "severity": front.get("severity"), **fields})
-    return found[:most]
+    """The lessons that bear on these words or files, best first. A damaged one never stops the job that asks."""
+    sources = discovery.named([folder] if folder.is_dir() else [])
+    masker = masking.Masker()
+    entries = [masker.entry(entry) for entry in reading.read(sources, limits, lambda _: None) if entry.origin]
+    return [brief(found) for found in ranking.best(list(map(_incident, entries)), words, paths, most)]
+
+
+def _incident(entry: Entry) -> Incident:
+    told = fields.extract(entry)
+    stated = severities.stated(entry)
+    level, source = (stated, "stated") if stated else (severities.inferred(entry, told), "inferred")
+    return Incident(entry, "tag", fields.title(entry, told), told, level, source, subsystem.infer(entry, told))
+
+
+def brief(incident: Incident) -> dict[str, Any]:
+    entry = incident.entry
+    told = {name: field and text.one_line(field, _SHOWN) for name, field in zip(FIELDS, incident.fields, strict=True)}
+    return {"id": entry.id, "source": entry.source, "origin": entry.origin, "severity": incident.severity, **told}
 
 
 def render(lessons: Sequence[dict[str, Any]]) -> str:

@@ -1,0 +1,69 @@
+"""claude-mem's SQLite database. Migrations add columns, so each one is optional."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from holdwater.core.errors import BadInput
+from holdwater.incidents.stores import diary
+
+_KINDS = {"bugfix": "bug", "security_alert": "episodic", "feature": "edit", "refactor": "edit", "change": "edit"}
+
+
+def records(path: Path, project: str | None) -> Iterator[dict[str, Any]]:
+    """The observations, of one project if it is named: the database is shared by all of a user's projects."""
+    try:
+        with _opened(path) as database:
+            database.text_factory = lambda data: data.decode(errors="replace")
+            rows = database.execute("SELECT * FROM observations")
+            columns = [column[0] for column in rows.description]
+            for values in rows:
+                row = dict(zip(columns, values, strict=True))
+                if project is None or str(row.get("project")).split("/")[0] == project:
+                    yield _reshape(row)
+    except sqlite3.Error as error:
+        raise BadInput(
+            f"Cannot read {path} as a claude-mem database: {error}.", "Give a whole claude-mem.db."
+        ) from None
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """Even read-only, SQLite leaves -wal and -shm files beside a database that has none, unless it is `immutable`."""
+    log, index = (path.with_name(path.name + ending) for ending in ("-wal", "-shm"))
+    with contextlib.ExitStack() as stack:
+        if log.exists() and not index.exists():  # a copy or a crash left the log alone, and reading it needs an index
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            shutil.copy(log, folder)
+            path = Path(shutil.copy(path, folder))
+        address = f"{path.resolve().as_uri()}?mode=ro{'' if log.exists() else '&immutable=1'}"
+        yield stack.enter_context(contextlib.closing(sqlite3.connect(address, uri=True)))
+
+
+def _reshape(row: dict[str, Any]) -> dict[str, Any]:
+    facts = "\n".join(f"- {diary.as_text(fact)}" for fact in _array(row.get("facts")))
+    told = (row.get("narrative"), row.get("text"), facts, row.get("subtitle"))
+    return {
+        "id": row.get("id"),
+        "title": row.get("title"),
+        "kind": _KINDS.get(str(row.get("type")), "semantic") if row.get("type") else None,
+        "content": "\n\n".join(filter(None, map(diary.as_text, told))),
+        "tags": _array(row.get("concepts")),
+        "paths": _array(row.get("files_modified")),
+        "date": row.get("created_at") or row.get("created_at_epoch"),
+    }
+
+
+def _array(stored: Any) -> list[Any]:
+    try:
+        value = json.loads(stored or "[]")
+    except (ValueError, TypeError, RecursionError):
+        value = stored
+    return value if isinstance(value, list) else [value]

@@ -1,0 +1,30 @@
+"""Claude Code's auto memory: a rule in each note. An incident, when there was one, is told as the rule's Why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from holdwater.incidents.model import Entry
+from holdwater.incidents.stores import Warn, diary, markdown
+
+_TYPES = ("user", "feedback", "project", "reference")
+
+
+def claims(note: markdown.Note) -> bool:
+    return _type(note) in _TYPES
+
+
+def entries(note: markdown.Note, warn: Warn) -> Iterator[Entry]:
+    entry = markdown.entry(note, warn)
+    parts = dict(entry.parts)
+    description = parts.pop("summary", None)  # it states the rule, not what went wrong
+    if _type(note) == "feedback" and "prevent" not in parts and description:
+        parts["prevent"] = description
+    knowledge = _type(note) == "user" or (_type(note) == "reference" and "cause" not in parts)
+    yield entry._replace(title=description or entry.title, parts=parts, kind="semantic" if knowledge else entry.kind)
+
+
+def _type(note: markdown.Note) -> str:
+    metadata = note.front.get("metadata")
+    keys = {**(metadata if isinstance(metadata, dict) else {}), **note.front}
+    return diary.as_text(keys.get("type")).lower()

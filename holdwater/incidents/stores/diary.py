@@ -1,0 +1,166 @@
+"""The plain diary (MoltNet's too): records of id, title, content, tags, entryType and importance.
+
+Front matter and the other JSON stores come through here as well, so a key means the same everywhere.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from holdwater.incidents import dates, outline
+from holdwater.incidents.labels import roles
+from holdwater.incidents.model import Entry
+from holdwater.incidents.stores import Warn
+
+_SPELLINGS = {
+    "id": "id entryid uuid incidentid bugid",
+    "title": "title name subject headline",
+    "content": "content text body memory note notes message entry",
+    "kind": "entrytype type kind memorytype",
+    "importance": "importance",
+    "metadata": "metadata meta",
+    "updated": "updatedat updated updateddate lastupdated lastseen time ts",
+    "paths": "paths files affectedfiles filesmodified",
+    "tags": "categories",
+}
+_SLOT = {spelling: slot for slot, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_OWN = frozenset(_SPELLINGS) | {"date", "status", "aside"}
+_MARKS = frozenset({"incident", "postmortem", "post-mortem", "outage", "bug", "bugfix", "error", "failure"})
+_KINDS = {
+    "episodic": "episodic episode event",
+    "semantic": "semantic fact knowledge preference decision identity soul",
+    "procedural": "procedural procedure howto runbook playbook guide",
+    "reflection": "reflection",
+    "template": "template",
+    "routine edit": "edit",
+}
+_KIND = {word: kind for kind, words in _KINDS.items() for word in words.split()} | dict.fromkeys(_MARKS, "episodic")
+_TELLING = frozenset({"content", "what", "summary", "symptom", "cause", "fix"})
+
+
+@lru_cache(maxsize=4096)
+def slot(key: str) -> str | None:
+    """What a key holds, however it is spelled: entryType, entry_type, "Entry Type"."""
+    return _SLOT.get(re.sub(r"[\W_]", "", key).lower()) or next(iter(roles(key)), None)
+
+
+def claims(record: Mapping[str, Any]) -> bool:
+    slots = set(map(slot, record))
+    return bool(slots & _TELLING - {"summary"}) or {"summary", "id"} <= slots or {"title", "kind", "tags"} <= slots
+
+
+def reshape(record: Mapping[str, Any]) -> Mapping[str, Any]:
+    return record
+
+
+def entry(record: Mapping[str, Any], source: str, place: str, warn: Warn, line: int | None = None) -> Entry:
+    """`place` names the record in a warning."""
+    values = _by_slot(record)
+    if isinstance(values.get("metadata"), dict):
+        values = _by_slot(values["metadata"]) | values
+    parts = outline.parts(as_text(values["content"])) if "content" in values else {}
+    for role in values.keys() - _OWN:
+        told = as_text(values[role])
+        if told and (role not in parts or role in outline.FACTS or len(told) > len(parts[role])):
+            parts[role] = told
+    title = " ".join(as_text(values["title"]).split()) if "title" in values else None
+    kind, marked = _kind(as_text(values["kind"])) if "kind" in values else (None, False)
+    tags = _tags(values.get("tags") or parts.get("tags"))
+    paths = values.get("paths") or parts.get("paths")
+    return Entry(
+        source,
+        as_text(values["id"]) if "id" in values else None,
+        title,
+        parts,
+        tags,
+        [path.replace("\\", "/") for path in members(paths) if "." in path or "/" in path or "\\" in path]
+        if paths
+        else (),
+        kind,
+        marked,
+        _importance(values["importance"], place, warn) if "importance" in values else None,
+        _date(values.get("date") or parts.get("date") or values.get("updated"), place, warn),
+        line,
+    )
+
+
+def _by_slot(record: Mapping[str, Any]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in record.items():
+        if value is not None and value != "" and (name := slot(key)):
+            if name not in values:
+                values[name] = value
+            elif name == "content":
+                values[name] = f"{as_text(values[name])}\n\n{as_text(value)}"
+    return values
+
+
+def as_text(value: Any, depth: int = 0) -> str:
+    """A list becomes lines, and a mapping labelled lines."""
+    if isinstance(value, str):
+        return (value.replace("\r\n", "\n").replace("\r", "\n") if "\r" in value else value).strip()
+    if value is None or depth > 8:
+        return ""
+    if isinstance(value, list):
+        return "\n".join(filter(None, (as_text(member, depth + 1) for member in value)))
+    if isinstance(value, dict):
+        return "\n".join(f"{key}: {as_text(member, depth + 1)}" for key, member in value.items())
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def members(value: Any) -> list[str]:
+    """A list, however it was typed: `[a, b]`, `a, b`, `#a #b` or bullets."""
+    if isinstance(value, list):
+        value = [member.get("name") if isinstance(member, dict) else member for member in value]
+    found = re.split(r"[,;\n，、]| +(?=#)", as_text(value))
+    return list(
+        filter(None, (member.strip().removeprefix("- ").strip("#`\"' ").removeprefix('["') for member in found))
+    )
+
+
+def _tags(value: Any) -> tuple[str, ...]:
+    return _tags_in(
+        "\n".join(members(value))
+        if isinstance(value, list) and value and isinstance(value[0], dict)
+        else as_text(value)
+    )
+
+
+@lru_cache(maxsize=8192)
+def _tags_in(typed: str) -> tuple[str, ...]:
+    tags = [tag.strip("[]\"' ") for tag in members(typed.lower())]
+    if len(tags) == 1 and "incident" in tags[0].split():
+        tags = tags[0].split()
+    return tuple(filter(None, tags))
+
+
+@lru_cache(maxsize=256)
+def _kind(stated: str) -> tuple[str | None, bool]:
+    word = re.sub(r"[ _-]?(?:memory|report)$", "", stated.lower())
+    return _KIND.get(word), word in _MARKS
+
+
+def _importance(value: Any, place: str, warn: Warn) -> float | None:
+    """From 1 to 10. A fraction is a share of that scale, and a word is a level."""
+    if type(value) is int and 1 <= value <= 10:
+        return value
+    typed = as_text(value).lower()
+    if found := re.fullmatch(r"([0-9]{1,2}(?:[.,][0-9]+)?)(?: ?/ ?10)?", typed):
+        number = float(found[1].replace(",", "."))
+        if number <= 10:
+            return number * 10 if number < 1 else number
+    elif level := {"critical": 10, "high": 8, "medium": 5, "low": 2}.get(typed):
+        return level
+    warn(f"{place}: the importance {typed[:40]!r} is not from 1 to 10, so it was not used.")
+    return None
+
+
+def _date(value: Any, place: str, warn: Warn) -> str | None:
+    typed = as_text(value)
+    date = dates.find(typed) if typed else None
+    if not date and re.match(r"\d{1,4}[/.-]\d\d?[/.-]\d", typed):
+        warn(f"{place}: the date {typed[:40]!r} is impossible or can be read two ways. Write it as YYYY-MM-DD.")
+    return date

@@ -1,0 +1,24 @@
+"""Holdwater's own lessons, which are read like any other note, apart from their version and their origin."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from holdwater.incidents.model import Entry
+from holdwater.incidents.stores import Warn, diary, markdown
+
+KEY = "holdwater_lesson"
+VERSION = 1
+
+
+def claims(note: markdown.Note) -> bool:
+    return KEY in note.front
+
+
+def entries(note: markdown.Note, warn: Warn) -> Iterator[Entry]:
+    if diary.as_text(note.front[KEY]) != str(VERSION):
+        warn(f"{note.source}: this lesson is in another format than {VERSION}, so it was left out. Upgrade Holdwater.")
+        return
+    entry = markdown.entry(note, warn)
+    origin = diary.as_text(note.front.get("origin")).lower() or "manual"
+    yield entry._replace(kind="episodic", marked=True, origin=origin)

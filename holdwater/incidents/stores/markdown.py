@@ -1,0 +1,149 @@
+"""Plain markdown: a postmortem or other note, a log with a heading for each incident, or a table with a row for each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from holdwater.incidents import dates, outline
+from holdwater.incidents.labels import roles
+from holdwater.incidents.model import Entry
+from holdwater.incidents.stores import Warn, diary
+
+_TEMPLATE = re.compile(
+    r"(?i)(?:[\W_0]|pm|inc|y{4}|mm|dd|n{3,}|x{3,}|post.?mortem|incident|report|rca|bug|solution|resolution|blameless)*"
+    r"(?:templates?|模板|テンプレート)(?:[\W_]|post.?mortem|incident|report|rca)*|.*\byyyy\b.*"
+)
+_INDEXES = frozenset({"readme", "index", "_index", "memory", "memory_summary", "changelog", "contributing", "license"})
+_INSTRUCTIONS = frozenset({"skill", "claude", "agents", "gemini"})
+_ID = re.compile(r"\W*([A-Za-z]{1,10}-\d[\w-]*)")
+
+
+class Note(NamedTuple):
+    source: str
+    front: Mapping[str, Any]
+    body: str
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.source).stem
+
+
+class Block(NamedTuple):
+    line: int
+    title: str
+    text: str
+
+
+def claims(note: Note) -> bool:
+    return True
+
+
+def entries(note: Note, warn: Warn) -> Iterator[Entry]:
+    whole = entry(note, warn)
+    several = [] if whole.kind else _log(note, warn) or _rows(note, whole, warn)
+    yield from several or [whole]
+
+
+def entry(note: Note, warn: Warn) -> Entry:
+    """The whole note as one entry."""
+    title, body = _titled(note.body)
+    # "root_cause: config_error" is a category, not a cause.
+    front = {
+        key: value
+        for key, value in note.front.items()
+        if diary.slot(key) not in ("cause", "fix") or not re.fullmatch(r"[\w./-]*", diary.as_text(value), re.ASCII)
+    }
+    named = diary.as_text(next((value for key, value in front.items() if key.lower() == "title"), None))
+    found = diary.entry({"title": named or title, **front, "content": body}, note.source, note.source, warn)
+    opening = found.parts.get("timeline") or found.parts.get("summary") or found.parts.get("why") or ""
+    date = found.date or dates.find(note.stem) or dates.find(title or "") or dates.find(opening[:1000])
+    return found._replace(title=found.title or note.stem, date=date, kind=_kind(note, found))
+
+
+def _kind(note: Note, found: Entry) -> str | None:
+    stem = note.stem.lower()
+    if _TEMPLATE.fullmatch(stem) or re.fullmatch(r"(?i)<[^<>]*>|.*(?:\{\{.*\}\}|yyyy-mm-dd).*", found.title or ""):
+        return "template"
+    if found.title == "Incident triage" and "## What keeps going wrong" in note.body:
+        return "report"
+    if stem in _INSTRUCTIONS:
+        return "procedural"
+    if stem in _INDEXES and not {"cause", "timeline"} & found.parts.keys():
+        return "index"
+    return found.kind
+
+
+def _titled(body: str) -> tuple[str | None, str]:
+    """The heading that opens a note is its title, unless it is the first of its sections."""
+    found = blocks(body, 1)
+    if not found and (first := outline.heading(body.strip().partition("\n")[0])):
+        found = blocks(body, first[0])
+        found = found if len(found) == 1 else []
+    if not found:
+        underlined = re.match(r"\s*([^\n]+)\n={3,}[ \t]*\n", body)
+        return (underlined[1].strip(), body[underlined.end() :]) if underlined else (None, body)
+    titles = [found[0]] if not roles(found[0].title) or len(found) == 1 else []
+    if len(found) > 1 and not found[0].text.strip() and not roles(found[1].title):
+        titles = [found[1], found[0]]  # a banner above the note's own title
+    lines = body.split("\n")
+    for block in titles:
+        lines[block.line - 1] = ""
+    return (re.sub(r"\\([^\w\s]|_)", r"\1", titles[0].title) if titles else None), "\n".join(lines)
+
+
+def blocks(body: str, level: int) -> list[Block]:
+    """The text under each heading of one level."""
+    found: list[tuple[int, str, list[str]]] = []
+    under: list[str] = []
+    for number, (line, is_code) in enumerate(outline.lines(body), 1):
+        heading = None if is_code else outline.heading(line)
+        if heading and heading[0] <= level:
+            under = []
+            if heading[0] == level:
+                found.append((number, heading[1], under))
+        else:
+            under.append(line)
+    return [Block(number, title, "\n".join(lines)) for number, title, lines in found]
+
+
+def _log(note: Note, warn: Warn) -> list[Entry]:
+    """Headings that each hold a whole story, in a note that has no sections of its own."""
+    for level in (1, 2, 3):
+        found = blocks(note.body, level)
+        if any(set(roles(block.title)) & {"cause", "fix", "what", "timeline"} for block in found):
+            break
+        if len(found) < 2:
+            continue
+        logged = [_logged(note, block, warn) for block in found]
+        stories = sum(len(one.parts.keys() & {"what", "symptom", "cause", "fix"}) > 1 for one in logged)
+        dated = sum(bool(dates.find(block.title)) for block in found)
+        monthly = all(re.fullmatch(r"(?:\w+ )?\d{4}(?:-\d\d)?", block.title) for block in found)
+        if (stories > 1 or dated > max(1, len(found) / 2)) and not monthly:
+            return logged
+    return []
+
+
+def _logged(note: Note, block: Block, warn: Warn) -> Entry:
+    own_id = _ID.match(block.title)
+    record = {"id": own_id and own_id[1], "title": block.title, "content": block.text}
+    found = diary.entry(record, note.source, f"{note.source}, line {block.line}", warn, block.line)
+    kind = "template" if re.search(r"(?i)yyyy|^\W*(?:entry )?(?:template|format)\W*$", block.title) else found.kind
+    return found._replace(date=found.date or dates.find(block.title), kind=kind)
+
+
+def _rows(note: Note, whole: Entry, warn: Warn) -> list[Entry]:
+    """A table with columns for the trouble and its cause, in a note that tells no incident of its own."""
+    found = []
+    header: list[str] | None = None
+    for number, (line, is_code) in enumerate(outline.lines(note.body), 1):
+        if is_code or not line.lstrip().startswith("|"):
+            header = None
+        elif header is None:
+            header = outline.cells(line)
+        elif line.strip(" |:-") and "cause" in (slots := set(map(diary.slot, header))) and len(slots) > 2:
+            record = dict(zip(header, outline.cells(line), strict=False))
+            found.append(diary.entry(record, note.source, f"{note.source}, line {number}", warn, number))
+    return [] if {"cause", "fix", "timeline"} & whole.parts.keys() else found

@@ -1,0 +1,17 @@
+"""OpenWolf's .wolf/buglog.json. Its hook also files ordinary edits as bugs, tagged `auto-detected`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from holdwater.incidents.stores import diary
+
+
+def claims(record: Mapping[str, Any]) -> bool:
+    return "error_message" in record and ("root_cause" in record or "fix" in record)
+
+
+def reshape(record: Mapping[str, Any]) -> Mapping[str, Any]:
+    automatic = "auto-detected" in diary.members(record.get("tags"))
+    return {"kind": "edit" if automatic else "bug", **record}

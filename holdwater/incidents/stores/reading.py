@@ -1,0 +1,168 @@
+"""Turns files into entries, each with the reader that claims it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from holdwater.core import files
+from holdwater.core.errors import BadInput
+from holdwater.core.values import Limits
+from holdwater.incidents.model import Entry
+from holdwater.incidents.stores import (
+    Warn,
+    claude_memory,
+    codex,
+    diary,
+    front_matter,
+    learnings,
+    lesson,
+    markdown,
+    mcp_memory,
+    openwolf,
+    solutions,
+)
+from holdwater.incidents.stores.discovery import MARKDOWN, Source
+
+# The first to claim a note or a record reads it. mem0's export is a plain diary with its own spelling of the keys.
+MARKDOWN_STORES = (lesson, claude_memory, solutions, learnings, codex, markdown)
+JSON_STORES = (openwolf, mcp_memory, diary)
+
+_LISTS = ("items", "results", "entries", "bugs", "incidents", "memories", "entities", "data", "diary", "records")
+_FORMS = "Give markdown, a claude-mem database, or a JSON list of entries with `content`."
+
+
+def read(sources: Iterable[Source], limits: Limits, warn: Warn) -> list[Entry]:
+    """A named file that cannot be read is an error; one that was only found is a warning."""
+    entries: list[Entry] = []
+    seen = set()
+    size = 0
+    for source in sources:
+        if (real := source.path.resolve()) in seen:
+            continue
+        seen.add(real)
+        before = len(entries)
+        try:
+            entries += islice(_entries(source, limits, warn), limits.notes_entries + 1 - before)
+        except BadInput as problem:
+            if source.named:
+                raise
+            warn(f"{problem.message} It was left out.")
+        size += source.path.stat().st_size if len(entries) > before and not source.project else 0
+        files.refuse_oversize("The total size of the notes", size, limits.notes_bytes)
+        if len(entries) > limits.notes_entries:
+            raise BadInput(f"The notes are over the limit of {limits.notes_entries:,} entries.", "Give a part a run.")
+    return entries
+
+
+def _entries(source: Source, limits: Limits, warn: Warn) -> Iterator[Entry]:
+    path, name, suffix = source.path, source.path.as_posix(), source.path.suffix.lower()
+    if suffix in (".db", ".sqlite", ".sqlite3") or (suffix not in MARKDOWN and _is_database(path)):
+        if source.named or "mem" in path.name.lower():
+            from holdwater.incidents.stores import claude_mem
+
+            records = claude_mem.records(path, source.project.name if source.project else None)
+            yield from (diary.entry(record, name, f"{name}, row {record['id']}", warn) for record in records)
+        return
+    if suffix in (".csv", ".tsv", ".html", ".htm", ".xml", ".pdf"):
+        raise BadInput(f"{name} is not in a form that triage reads.", _FORMS)
+    text = files.read_text(path, limits.notes_bytes)
+    if suffix in (".yaml", ".yml"):
+        from holdwater.core import strict_yaml
+
+        files.refuse_oversize(name, len(text), limits.yaml_bytes)
+        yield from _from_records([strict_yaml.parse(text, name, limits).typed()], source, name, warn)
+    elif "json" in suffix or (suffix not in MARKDOWN and re.match(r'\s*(?:\[\s*[{\]]|\{\s*")', text)):
+        if source.named or re.search(r'(?i)"(?:content|memory|root.?cause|entityType|entry.?type|text)"\s*:', text):
+            documents = _json(text, name, source.named, warn)
+            del text
+            yield from _from_records(documents, source, name, warn)
+    else:
+        text = codex.of_project(text, source.project) if source.project else text
+        note = markdown.Note(name, *front_matter.split(text, name, limits, warn))
+        if note.front or note.body.strip():
+            yield from next(store for store in MARKDOWN_STORES if store.claims(note)).entries(note, warn)
+        elif not source.project:
+            yield Entry(name, kind="empty file")
+
+
+def _is_database(path: Path) -> bool:
+    try:
+        if not path.is_file():  # a pipe can be read only once
+            return False
+        with path.open("rb") as file:
+            return file.read(16) == b"SQLite format 3\0"
+    except OSError:
+        return False
+
+
+def _json(text: str, name: str, named: bool, warn: Warn) -> list[Any]:
+    """In JSON Lines, a broken line costs only itself, unless it is the end of a named file: that was cut short."""
+    try:
+        return files.json_documents(text, name)
+    except BadInput:
+        lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+        whole = [line[0] == "{" and line.rstrip()[-1] == "}" for line in lines.values()]
+        if sum(whole) * 2 < len(whole) or not any(whole[:2]) or len(whole) < 2 or (named and not whole[-1]):
+            raise
+    documents = []
+    for number, line in lines.items():
+        try:
+            documents += files.json_documents(line, name)
+        except BadInput:
+            warn(f"{name}, line {number}: not valid JSON, so it was left out.")
+    return documents
+
+
+def _from_records(documents: list[Any], source: Source, name: str, warn: Warn) -> Iterator[Entry]:
+    records = [record for document in documents for record in _unwrapped(document, name, warn)]
+    mappings = (record for record in records if isinstance(record, dict))
+    store = next((store for record in mappings for store in JSON_STORES if store.claims(record)), None)
+    if not store:
+        if source.named and (records or not documents):
+            raise BadInput(f"{name} {'holds no entries that triage knows' if documents else 'is empty'}.", _FORMS)
+        return
+    documents.clear()
+    for at, record in enumerate(records):
+        records[at] = None  # let go of each record as its entry is made
+        place = f"{name}, entry {at + 1}"
+        entry = diary.entry(store.reshape(record), name, place, warn) if isinstance(record, dict) else None
+        if entry and (entry.parts or entry.title):
+            yield entry if entry.id else entry._replace(line=at + 1)
+        else:
+            warn(f"{place}: {'has no text' if entry else 'is not an object'}, so it was left out.")
+
+
+def _unwrapped(document: Any, name: str, warn: Warn, depth: int = 0) -> list[Any]:
+    """The entries in a list, in a reply such as {"items": [...]}, in a mapping by id, or the one that stands alone."""
+    if isinstance(document, list):
+        pages = depth < 3 and document and all(isinstance(page, list) or _inner(page) is not None for page in document)
+        return (
+            [record for page in document for record in _unwrapped(page, name, warn, depth + 1)] if pages else document
+        )
+    if depth < 3 and (inner := _inner(document)) is not None:
+        records = _unwrapped(inner, name, warn, depth + 1)
+        total = document.get("total")
+        if isinstance(total, int) and total > len(records) and not document.get("offset"):
+            warn(
+                f"{name}: its first reply holds {len(records):,} of {total:,} entries. Check that every page was saved."
+            )
+        return records
+    if (
+        isinstance(document, dict)
+        and document
+        and all(isinstance(v, dict) and diary.claims(v) for v in document.values())
+    ):
+        return [record | {"id": record.get("id", key)} for key, record in document.items()]
+    return [document]
+
+
+def _inner(document: Any) -> Any:
+    if not isinstance(document, dict):
+        return None
+    found = (value for key, value in document.items() if key.lower() in _LISTS and isinstance(value, (list, dict)))
+    inner = next(found, None)
+    return None if inner is None or {"content", "cause"} & set(map(diary.slot, document)) else inner

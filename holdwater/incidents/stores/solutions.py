@@ -1,0 +1,41 @@
+"""docs/solutions, as compound engineering keeps it: `problem_type` tells a bug from a piece of knowledge."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from holdwater.incidents import prose
+from holdwater.incidents.model import Entry
+from holdwater.incidents.stores import Warn, diary, markdown
+
+_BUG = re.compile(r"error|failure|bug|regression|crash|vulnerab|(?:performance|database|security|integration).issue")
+_KNOWLEDGE = re.compile(r"practice|pattern|decision|convention|documentation|guide|architecture|refactor")
+
+
+def claims(note: markdown.Note) -> bool:
+    return bool(_key(note, "problemtype")) or "docs/solutions/" in note.source
+
+
+def entries(note: markdown.Note, warn: Warn) -> Iterator[Entry]:
+    entry = markdown.entry(note, warn)
+    stated = _key(note, "problemtype")
+    filed_under = " ".join([_key(note, "category"), _key(note, "type"), *note.source.split("/")[-2:-1]])
+    if entry.kind:
+        yield entry
+    elif _BUG.search(stated or filed_under) and (stated or entry.parts.keys() & {"what", "symptom", "cause"}):
+        yield entry._replace(kind="episodic", marked=True)
+    elif _KNOWLEDGE.search(stated) or not _names_trouble(entry):
+        yield entry._replace(kind="semantic")
+    else:
+        yield entry
+
+
+def _names_trouble(entry: Entry) -> bool:
+    """Every note here has a Problem, so one of another type must have trouble in its title, or tell of a failure."""
+    return prose.has_trouble(entry.title or "") or prose.went_wrong(entry.parts.get("what", ""))
+
+
+def _key(note: markdown.Note, name: str) -> str:
+    found = (value for key, value in note.front.items() if re.sub(r"[\W_]", "", key).lower() == name)
+    return diary.as_text(next(found, None)).lower()

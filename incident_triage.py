@@ -1,0 +1,245 @@
+#!/usr/bin/env python3
+# /// script
+# requires-python = ">=3.10"
+# dependencies = ["jinja2>=3.1.6", "pyyaml>=6"]
+# ///
+"""Finds the incidents in a project's notes and memory stores, and shows what keeps going wrong.
+
+load -> tag search -> content search -> extract -> classify_severity -> group -> report
+"""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+import sys
+from typing import TYPE_CHECKING
+
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+
+import config
+from holdwater import incidents
+from holdwater.core import bundle, cli
+from holdwater.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from holdwater.incidents.model import Bands, Entry, Fields, Incident, Triage
+
+BANDS = {"Critical": "Critical/High", "High": "Critical/High", "Medium": "Medium/Low", "Low": "Medium/Low"}
+
+
+def load(paths: list[Path], warnings: list[str]) -> list[Entry]:
+    """With no path, the project's stores are found where their tools keep them, so there is nothing to set up."""
+    discovery = incidents.stores.discovery
+    sources = discovery.named(paths) if paths else discovery.in_project(*project(), config.LIMITS)
+    return incidents.stores.reading.read(sources, config.LIMITS, warnings.append)
+
+
+def keep_episodic(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """Facts (semantic) and how-tos (procedural) share tags with the incidents that taught them, but are not events."""
+    return incidents.search.split(entries, incidents.search.is_episodic)
+
+
+def search_by_tag(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """First, what the writer called an incident: the `incident` tag, or a store's own mark such as ERR or bugfix."""
+    return incidents.search.split(entries, incidents.search.has_incident_tag)
+
+
+def search_by_content(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """Then, always, the untagged rest: for "what happened", "root cause", "fix applied" and their many wordings."""
+    return incidents.search.split(entries, incidents.search.tells_of_incident)
+
+
+def extract(entry: Entry) -> Fields:
+    """What went wrong, root cause, fix applied and preventive context: the entry's own words, or None."""
+    return incidents.fields.extract(entry)
+
+
+def classify_severity(entry: Entry, fields: Fields) -> tuple[str, str]:
+    """Critical, High, Medium or Low, and where that came from. The writer's own judgement outranks ours."""
+    if stated := incidents.severity.stated(entry):
+        return stated, "stated"
+    if entry.importance is not None:
+        return incidents.severity.of_importance(entry.importance), "importance"
+    return incidents.severity.inferred(entry, fields), "inferred"
+
+
+def infer_subsystem(entry: Entry, fields: Fields) -> str:
+    """Few notes have a field for it, so it comes from the tags, else the paths, else the words."""
+    return incidents.subsystem.infer(entry, fields)
+
+
+def is_training_candidate(severity: str, fields: Fields) -> bool:
+    """The best tasks for training an agent: the mistake was costly, and we know what would have prevented it."""
+    return severity in ("Critical", "High") and incidents.fields.is_clear(fields.preventive_context)
+
+
+def assess(entry: Entry, found_by: str) -> Incident:
+    fields = extract(entry)
+    severity, source = classify_severity(entry, fields)
+    subsystem, candidate = infer_subsystem(entry, fields), is_training_candidate(severity, fields)
+    title = incidents.fields.title(entry, fields)
+    return incidents.model.Incident(entry, found_by, title, fields, severity, source, subsystem, candidate)
+
+
+def triage(paths: list[Path], since: str | None = None) -> Triage:
+    """Every entry ends as an incident, or as excluded with its reason."""
+    gc.disable()  # nothing here makes cycles, and looking for them among 200,000 entries doubles the time
+    warnings: list[str] = []
+    mask = incidents.masking.Masker()
+    episodic, others = keep_episodic(load(paths, warnings))
+    tagged, untagged = search_by_tag(episodic)
+    told, uneventful = search_by_content(untagged)
+    found = [assess(mask.entry(entry), "tag") for entry in tagged]
+    found += [assess(mask.entry(entry), "content") for entry in told]
+    found, copies = incidents.duplicates.merge(found)
+    found, earlier = incidents.search.since(found, since, warnings.append)
+    excluded = [*map(incidents.search.exclude, others + uneventful), *copies, *earlier]
+    return incidents.model.Triage(found, list(map(mask.excluded, excluded)), list(map(mask.line, warnings)))
+
+
+def group_by_subsystem(found: list[Incident]) -> Bands:
+    """Critical/High apart from Medium/Low, each by subsystem, with the worst and then the newest first."""
+    bands: Bands = {band: {} for band in BANDS.values()}
+    levels = list(BANDS)
+    newest_first = sorted(found, key=lambda incident: incident.entry.date or "", reverse=True)
+    for incident in sorted(newest_first, key=lambda incident: levels.index(incident.severity)):
+        bands[BANDS[incident.severity]].setdefault(incident.subsystem, []).append(incident)
+    return bands
+
+
+def report(arguments: argparse.Namespace) -> cli.Result:
+    """It opens with the causes that come back, since those are the ones worth a change of habit."""
+    from holdwater.core import files, render
+
+    result = triage(arguments.paths, arguments.since)
+    recurring = incidents.recurring.find(result.incidents)
+    output: Path | None = arguments.output
+    form = arguments.format or ("html" if output and output.suffix.lower() in (".html", ".htm") else "md")
+    data = incidents.model.as_json(result, recurring) if getattr(arguments, "json", False) else {}
+    if any(incident.training_candidate for incident in result.incidents):
+        data["next"] = cli.command("tasks", *map(str, arguments.paths), "-o", "evals")
+
+    def text() -> str:
+        return incidents.report.write(form, result, group_by_subsystem(result.incidents), recurring)
+
+    if not output:
+        if form == "html" and not getattr(arguments, "json", False):
+            raise BadInput("The HTML page is written to a file.", "Add -o report.html.")
+        return cli.Result(data, text)
+    incidents.report.refuse_overwriting(output, result, arguments.paths)
+    files.write_atomically(output, text())
+    return cli.Result(data, render.render("incidents/saved.md", triage=result, output=output))
+
+
+def tasks(arguments: argparse.Namespace) -> cli.Result:
+    """An incident becomes a test that the next agent, or the next version of a skill, has to pass."""
+    from holdwater.core import render
+
+    result = triage(arguments.paths)
+    made = [incidents.tasks.make(incident) for incident in result.incidents if incident.training_candidate]
+    if arguments.format == "evals":
+        written = incidents.tasks.write_evals(made, arguments.output, config.LIMITS)
+    else:
+        written = incidents.tasks.write_checklists(made, arguments.output)
+    data = {"tasks": written, "warnings": result.warnings + incidents.tasks.warnings(made)}
+    return cli.Result(data, lambda: render.render("incidents/tasks.md", **data, found=len(result.incidents)))
+
+
+def record(arguments: argparse.Namespace) -> cli.Result:
+    """Written while the cause is fresh, and in the form that `report` and `recall` read."""
+    root, folder = project()
+    told = {name: getattr(arguments, name) for name in ("what", "cause", "fix", "prevent", "severity", "tags")}
+    paths = incidents.ranking.from_root(arguments.files, root)
+    path = incidents.lessons.record(folder, **told, paths=paths)
+    return cli.Result({"path": str(path)}, f"The lesson is in {path}")
+
+
+def recall(arguments: argparse.Namespace) -> cli.Result:
+    """A few lessons that fit, from any of the project's stores, or none: a poor match only costs attention."""
+    if not arguments.words and not arguments.files:
+        raise BadInput(
+            "There is nothing to look for.", f"Give words or files: {cli.command('recall', '--path', 'FILE')}"
+        )
+    paths = incidents.ranking.from_root(arguments.files, project()[0])
+    result = triage([])
+    best = incidents.ranking.best(result.incidents, arguments.words, paths, config.DEFAULTS.lessons_shown)
+    lessons = [incidents.lessons.brief(incident) for incident in best]
+    data = {"lessons": lessons, "warnings": result.warnings}
+    return cli.Result(data, incidents.lessons.render(lessons) or "No lesson bears on this.")
+
+
+def project() -> tuple[Path, Path]:
+    """The project's root and its lessons folder."""
+    from pathlib import Path
+
+    from holdwater.core import git, settings
+
+    repo = git.find(Path.cwd())
+    root = repo.root if repo else Path.cwd()
+    return root, settings.lessons_folder(repo, settings.load(root, config.DEFAULTS, config.LIMITS))
+
+
+def path(typed: str) -> Path:
+    from pathlib import Path
+
+    return Path(typed)
+
+
+def date(typed: str) -> str:
+    if found := incidents.dates.find(typed):
+        return found
+    raise argparse.ArgumentTypeError(f"{typed!r} is not one clear date; write it as YYYY-MM-DD")
+
+
+def parser() -> cli.Parser:
+    top = cli.Parser(description=__doc__, epilog="With no command, `report` is meant.")
+    commands = top.add_subparsers(metavar="COMMAND", required=True)
+    notes = "notes, folders or databases (default: this project's stores)"
+
+    sub = commands.add_parser("report", help="triage the incidents in notes")
+    sub.add_argument("paths", nargs="*", type=path, metavar="PATH", help=notes)
+    sub.add_argument("--since", type=date, metavar="DATE", help="leave out incidents before this day")
+    sub.add_argument("--format", choices=("md", "html"), help="default: by the ending of FILE, else md")
+    sub.add_argument("-o", dest="output", type=path, metavar="FILE", help="write the report here")
+    sub.set_defaults(run=report)
+
+    sub = commands.add_parser("tasks", help="turn the training candidates into evaluation tasks")
+    sub.add_argument("paths", nargs="*", type=path, metavar="PATH", help=notes)
+    sub.add_argument("-o", dest="output", type=path, metavar="DIR", required=True, help="write the tasks here")
+    forms = "checklist (default): task.md and criteria.json for each; evals: skill-creator's evals.json"
+    sub.add_argument("--format", choices=("checklist", "evals"), default="checklist", help=forms)
+    sub.set_defaults(run=tasks)
+
+    sub = commands.add_parser("record", help="write one incident as a lesson")
+    sub.add_argument("--what", required=True, metavar="TEXT", help="what went wrong")
+    sub.add_argument("--cause", metavar="TEXT", help="the root cause")
+    sub.add_argument("--fix", metavar="TEXT", help="the fix that was applied")
+    sub.add_argument("--prevent", metavar="TEXT", help="the knowledge that would have prevented it")
+    sub.add_argument("--severity", type=str.lower, choices=("critical", "high", "medium", "low"))
+    sub.add_argument("--tag", dest="tags", action="append", default=[], metavar="TAG", help="such as scope:billing")
+    sub.add_argument("--path", dest="files", action="append", default=[], metavar="FILE", help="a file it bears on")
+    sub.set_defaults(run=record)
+
+    sub = commands.add_parser("recall", help="show the few lessons that bear on this work")
+    sub.add_argument("words", nargs="*", metavar="WORDS", help="what the work is about")
+    sub.add_argument("--path", dest="files", action="append", default=[], metavar="FILE", help="a file in hand")
+    sub.set_defaults(run=recall)
+    return top
+
+
+def with_command(argv: list[str]) -> list[str]:
+    """`report` may be left out."""
+    rest = list(argv)
+    while rest and (rest[0] in ("--json", "-C", "--page") or rest[0].startswith("--page=")):
+        del rest[: 2 if rest[0] in ("-C", "--page") else 1]
+    named = rest and rest[0] in ("report", "tasks", "record", "recall", "-h", "--help")
+    return argv if named else ["report", *argv]
+
+
+if __name__ == "__main__":
+    bundle.relaunch_in_venv()
+    sys.exit(cli.main(parser(), config.LIMITS, with_command(sys.argv[1:])))
