@@ -12,7 +12,7 @@ from typing import NamedTuple
 from holdwater.core import text
 from holdwater.review import findings, markers
 from holdwater.review.findings import answers, people, prose, remarks, repeats
-from holdwater.review.findings.reader import Finding, Place, Reader
+from holdwater.review.findings.reader import Finding, Place, Reader, Reading
 from holdwater.review.model import SEVERITIES, Item, Message, PullRequest, Skipped, Thread
 
 _MOST_NAMED = 5  # in a warning
@@ -39,7 +39,7 @@ def sift(pr: PullRequest, *, everything: bool = False) -> Sifted:
     for kind, messages in (("review", pr.reviews), ("conversation", pr.conversation)):
         for message in messages:
             ours = _is_our_remark(message, kind, pr)
-            reading = findings.Reading() if ours else findings.in_body(message)
+            reading = Reading() if ours else findings.in_body(message)
             found += _from_body(message, kind, reading.findings, pr, conversation)
             if not reading.findings:
                 skipped.append(Skipped(message.id, "our own" if ours and message.body.strip() else "no finding"))
@@ -193,11 +193,11 @@ def _about_absent_findings(pr: PullRequest) -> Iterator[str]:
         login = own[0].author.login
         posted = sum(int(found[1]) for review in own if (found := reader.posted.search(review.body)))
         if posted > threads[reader]:
-            yield f"{login} announces {text.count(posted, 'inline comment')}, but {threads[reader]:,} came with this review."
+            yield f"{login} announces {text.count(posted, 'inline comment')}, but only {threads[reader]:,} are here."
         if found := reader.withheld.search(own[-1].body):
             yield f"{login} keeps {text.count(int(found[1]), 'more finding')} on its own site."
 
 
 def _some(names: list[str]) -> str:
     more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(text.one_line(name, 80) for name in names[:_MOST_NAMED]) + more
+    return ", ".join(text.plain_markdown(name[:80]) for name in names[:_MOST_NAMED]) + more

@@ -10,7 +10,7 @@ from holdwater.core import text
 from holdwater.review.findings.markdown import Code, parse
 from holdwater.review.model import Item, PullRequest, Skipped
 
-_MOST_CODE = 400  # characters of one block of a bot's code
+_MOST_CODE = 240  # characters of one block of a bot's code
 
 
 def render(pr: PullRequest, items: Sequence[Item], skipped: Sequence[Skipped], warnings: Sequence[str]) -> str:

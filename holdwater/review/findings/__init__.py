@@ -48,7 +48,7 @@ def in_thread(message: Message) -> Finding:
 def in_body(message: Message) -> Reading:
     """A review's body or a conversation comment holds any number."""
     if reader := reader_for(message.author):
-        return reader.body(parse(message.body))
+        return reader.read(message.body)
     finding = people.comment(message.body)
     idle = not finding.text.strip() or remarks.is_thanks(finding.text) or remarks.is_command(finding.text)
     return Reading([] if idle else [finding])

@@ -63,7 +63,7 @@ def _answers(message: Message, root: Message, pr: PullRequest, others_spoke: boo
 
 
 class Conversation:
-    """Our answers to findings that have no thread: a marker, a quote of the finding, or a reply that names its writer."""
+    """Our answers to findings with no thread: a marker, a quote of the finding, or a reply that names its writer."""
 
     def __init__(self, pr: PullRequest) -> None:
         self._markers: dict[str, list[markers.Marker]] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from holdwater.review.findings.markdown import Block, Section, walk
-from holdwater.review.findings.reader import LINES, Reader, Reading, name, place_of
+from holdwater.review.findings.reader import LINES, Reader, Reading, place_of
 
 _LOCATION = re.compile(rf"(?:`|<code>)(?P<path>[^`<>#]{{1,300}})#{LINES}")
 
@@ -14,7 +14,8 @@ class Bugbot(Reader):
     logins = ("cursor", "cursor-com")
     boilerplate = re.compile(r"verification test", re.IGNORECASE)
     filler = re.compile(
-        r"\*\*\w+ Severity\*\*$|\[?Fix in (?:Cursor|Web)|\W{0,2}Was this report helpful|Comment `(?:@?cursor review|bugbot)"
+        r"\*\*\w+ Severity\*\*$|\[?Fix in (?:Cursor|Web)|\W{0,2}Was this report helpful"
+        r"|Comment `(?:@?cursor review|bugbot)"
     )
     notice = re.compile(
         r"^\W{0,8}(?:(?:Cursor )?Bugbot (?:has reviewed|reviewed|free trial|autofix|is |couldn)|Cursor Agent can help"
@@ -26,7 +27,7 @@ class Bugbot(Reader):
     def body(self, blocks: list[Block]) -> Reading:
         bugs: list[list[Block]] = []
         for block in blocks:
-            if isinstance(block, Section) and name(block).startswith("Bug: "):
+            if isinstance(block, Section) and "Bug: " in block.summary[:16]:
                 bugs.append([block.summary, *block.blocks])
             elif isinstance(block, str) and block.startswith("### Bug: "):
                 bugs.append([block])

@@ -20,7 +20,8 @@ class Copilot(Reader):
         re.IGNORECASE,
     )
     filler = re.compile(
-        r"\W{0,2}Previously missed \(|In code that hasn't changed|\W{0,6}(?:Files reviewed|Comments generated|Review effort)"
+        r"\W{0,2}Previously missed \(|In code that hasn't changed"
+        r"|\W{0,6}(?:Files reviewed|Comments generated|Review effort)"
     )
     heading = re.compile(
         rf"\*\*`?(?P<path>[^*`:]{{1,300}}(?=:\d)|[^*`:\s]{{1,300}}\.\w+)(?::{LINES})?`?\*\*:?(?P<rest>.*)"
@@ -49,6 +50,4 @@ class Copilot(Reader):
         return rest
 
     def _read(self, section: Section, reading: Reading) -> None:
-        findings = [f._replace(text=re.sub(r"^[*-] ", "", f.text)) for f in self.entries(section.blocks)]
-        reading.findings += findings
-        reading.doubts += self.counted(section, findings).doubts
+        reading.add(section, [f._replace(text=re.sub(r"^[*-] ", "", f.text)) for f in self.entries(section.blocks)])

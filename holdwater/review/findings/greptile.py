@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from holdwater.review.findings import prose
 from holdwater.review.findings.markdown import Block, Code, Section, walk
 from holdwater.review.findings.reader import LINES, Finding, Place, Reader, Reading, place_of
 
@@ -35,18 +36,13 @@ class Greptile(Reader):
         rest: list[Block] = []
         for at, block in enumerate(blocks):
             if isinstance(block, Section) and _UNPOSTED.search(block.summary):
-                self._read(block, reading)
+                reading.add(block, self.entries(block.blocks))
             elif isinstance(block, str) and block.startswith(("#", "<h")) and _UNPOSTED.search(block):
-                self._read(Section(block, blocks[at + 1 :]), reading)
+                reading.add(Section(block), self.entries(blocks[at + 1 :]))
                 break
             else:
                 rest.append(block)
         titles = (block.summary if isinstance(block, Section) else block for block in rest)
-        if reading.findings or any(isinstance(title, str) and _SUMMARY.search(title[:80]) for title in titles):
+        if reading.findings or any(_SUMMARY.search(prose.undecorated(t)[:80]) for t in titles if isinstance(t, str)):
             return self.with_unknown(reading, rest)
         return super().body(rest)
-
-    def _read(self, section: Section, reading: Reading) -> None:
-        findings = self.entries(section.blocks)
-        reading.findings += findings
-        reading.doubts += self.counted(section, findings).doubts

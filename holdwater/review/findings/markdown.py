@@ -91,23 +91,24 @@ class _Scanner:
 
     def _code(self, lines: list[str], at: int, fence: re.Match[str]) -> int:
         indent, edge, language = len(fence[1]), fence[2], fence[3].strip().lower()
-        following = next(filter(None, islice(_onward(lines, at + 1), 4)), _AFTER_CODE[0])
-        if not language and self.last_code and following.startswith(_AFTER_CODE):
+        if not language and self.last_code and _ends_section(lines, at):
             self.last_code.whole = False  # it held a fence of its own, and this is its real end
             self._add(lines[at])
             return at + 1
         code = self.last_code = Code(language, [lines[at]], whole=False)
         self.summary_lines = 0
         self.open[-1].blocks.append(code)
-        slack = 0 if language == "diff" else 3  # in a diff, a fence after one space is a line of context
-        for line in _onward(lines, at + 1):
+        for number, line in enumerate(_onward(lines, at + 1), at + 1):
             if self.sections and line == "</blockquote></details>":
                 break
             code.lines.append(line)
             bare = line.strip()
-            if bare.startswith(edge) and not bare.strip(edge[0]) and line.index(edge) <= indent + slack:
-                code.whole = True
-                break
+            if bare.startswith(edge) and not bare.strip(edge[0]):
+                # In a diff, a fence after one space is a line of context.
+                slack = 0 if language == "diff" and not _ends_section(lines, number) else 3
+                if line.index(edge) <= indent + slack:
+                    code.whole = True
+                    break
         return at + len(code.lines)
 
     def _prose(self, lines: list[str], at: int, comment_ends: list[int], blanks: list[int]) -> int:
@@ -153,6 +154,11 @@ class _Scanner:
 
 def _onward(lines: list[str], start: int) -> Iterator[str]:
     return (lines[n] for n in range(start, len(lines)))
+
+
+def _ends_section(lines: list[str], at: int) -> bool:
+    """Nothing follows this line but the end of its section, or of the text."""
+    return next(filter(None, islice(_onward(lines, at + 1), 4)), _AFTER_CODE[0]).startswith(_AFTER_CODE)
 
 
 def _comment_end(at: int, comment_ends: list[int], blanks: list[int], opening: re.Match[str]) -> int | None:

@@ -11,8 +11,9 @@ from holdwater.review.findings.markdown import CODE_SPAN, parse
 _IMAGE = r"!\[([^\[\]]*)\]\([^()\s]*\)"
 _DECORATION = re.compile(
     rf"{CODE_SPAN}|(?P<gone>\[{_IMAGE}\]\([^()\s]*\)|{_IMAGE}|<(?:a|img|source|div|span|p)\s[^<>]*>|</(?:a|div|span)>"
-    r"|</?(?:picture|blockquote|su[bp]|p|em|i|h\d|table|thead|tbody|tr|ul|hr)(?:\s[^<>]*)?/?>)"
-    r"|(?P<gap><br ?/?>|</?(?:t[dh]|li)(?:\s[^<>]*)?>)|(?P<bold></?(?:b|strong)>)|(?P<code></?code>)|(?P<entity>&#?\w{2,8};)"
+    r"|</?(?:picture|blockquote|su[bp]|p|em|i|h\d|d[ld]|table|thead|tbody|tr|ul|hr)(?:\s[^<>]*)?/?>)"
+    r"|(?P<gap><br ?/?>|</?(?:t[dh]|li)(?:\s[^<>]*)?>)|(?P<bold></?(?:b|strong)>)"
+    r"|(?P<code></?code>)|(?P<entity>&#?\w{2,8};)"
     # The label of a permalink names the place. Other long addresses are buttons that carry a whole prompt.
     r"|\[(?P<label>[^\[\]]*)\]\((?:https://[^()\s/]+/[^()\s/]+/[^()\s/]+/blob/[^()\s]*|[^()\s]{200,})\)"
 )
@@ -29,7 +30,8 @@ _RATINGS = [
     for pattern in (
         rf"(?:!\[|alt=\")(?:severity:? )?({_WORD})(?: badge| severity| priority)?[\]\"]",
         rf"^\W{{0,12}}(?:severity|priority)\W{{1,8}}({_WORD})\b",
-        rf"^\W{{0,12}}({_WORD})(?: (?:severity|priority|issue|bug))?(?: ?\(\w{{1,20}}\))?(?:[:\]]|\*\*| [-–—] |\W{{0,3}}$)",
+        rf"^\W{{0,12}}({_WORD})(?: (?:severity|priority|issue|bug))?(?: ?\(\w{{1,20}}\))?"
+        r"(?:[:\]]|\*\*| [-–—] |\W{0,3}$)",
         r"^\W{0,8}\*\*(critical|p[0-3])\b|^\W{0,4}(nit)\b",
         r"^(🔴|🟡|🚨)|^\*\*(🚨)",
     )
@@ -38,7 +40,11 @@ _RATINGS = [
 
 def undecorated(line: str) -> str:
     """A bot's line without badges, buttons and layout tags. Code spans and tags that we do not know stay."""
-    return _DECORATION.sub(_plain, line) if "<" in line or "](" in line or "&" in line else line
+    if "<" not in line and "](" not in line and "&" not in line:
+        return line
+    plain = _DECORATION.sub(_plain, line)
+    indent = line[: len(line) - len(line.lstrip())]
+    return indent + re.sub(r"^\*\* +", "**", plain.lstrip())  # a badge leaves a gap
 
 
 def _plain(found: re.Match[str]) -> str:

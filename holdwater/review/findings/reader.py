@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 from holdwater.core import text
 from holdwater.review.findings import prose, remarks
-from holdwater.review.findings.markdown import Block, Code, Section, walk
+from holdwater.review.findings.markdown import Block, Code, Section, parse, walk
 
 NEVER = re.compile(r"(?!)")
 LINES = r"L?(?P<start>\d{1,9})(?: ?[-–:] ?L?(?P<end>\d{1,9}))?"
-_PLACE = re.compile(rf"`(?P<path>[^`\s:#]{{1,300}})[:#]{LINES}`")
+_PLACE = re.compile(rf"`(?P<path>[^`:#]{{1,300}})[:#]{LINES}`")
+_FIX_LABEL = re.compile(r"propos|suggest|fix|patch|refactor", re.IGNORECASE)
+_BLANK = re.compile(r"\s*(?:</?(?:blockquote|dl|dd|br|p) ?/?>\s*)*")
 _COUNT = re.compile(r"\((\d{1,6})\)\W*$")
 _PROMPT = re.compile(r"prompts? (?:for|to) .{0,40}\b(?:ai|agents?|llms?)\b|\b(?:ai|agent) prompt|with ai\b", re.I)
 _FOOTER = re.compile(
@@ -45,6 +47,12 @@ class Reading:
     findings: list[Finding] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
 
+    def add(self, section: Section, findings: list[Finding]) -> None:
+        """The findings of a section, whose summary may announce how many there are."""
+        self.findings += findings
+        if (count(section) or 0) > len(findings):
+            self.doubts.append(f"{name(section)} gave only {len(findings)}, so an item may hold several findings")
+
 
 class Reader:
     logins: tuple[str, ...] = ()  # in lower case, without "[bot]"
@@ -60,8 +68,12 @@ class Reader:
         """The blocks as one finding."""
         return Finding(self.text(blocks), self.severity(opening(blocks)), suggestions(blocks), place)
 
-    def body(self, blocks: list[Block]) -> Reading:
+    def read(self, body: str) -> Reading:
         """The findings in a review's body or a conversation comment."""
+        return self.body(parse(body))
+
+    def body(self, blocks: list[Block]) -> Reading:
+        """One finding with all that is said, unless it is only a notice."""
         whole = self.comment(blocks)
         if not re.search(r"\w", whole.text) or self.notice.search(whole.text[:300]) or remarks.is_notice(whole.text):
             return Reading()
@@ -82,7 +94,7 @@ class Reader:
                 yield from block.lines
             elif isinstance(block, Section):
                 if not self.is_boilerplate(block):
-                    yield from self._lines([block.summary, *block.blocks])
+                    yield from self._lines(block.blocks if _is_code(block) else [block.summary, *block.blocks])
             elif not _FOOTER.match(block.strip()):
                 line = prose.undecorated(block).rstrip()
                 if line.strip(" >") and not self.filler.match(line.lstrip()):
@@ -97,29 +109,33 @@ class Reader:
                 parts.append((place_of(found, path), [found.groupdict().get("rest") or ""]))
                 headed = True
             elif isinstance(block, Section) and not headed and not self.is_boilerplate(block):
-                parts += [(place_in(block, path), [block.summary, *block.blocks]), (Place(path), [])]
+                inner = [line for line in block.blocks if not (isinstance(line, str) and _place_line(line))]
+                parts += [(place_in(block, path), [block.summary, *inner]), (Place(path), [])]
             else:
                 parts[-1][1].append(block)
         return [finding for place, part in parts if (finding := self.comment(part, place)).text]
-
-    def counted(self, section: Section, findings: list[Finding]) -> Reading:
-        """Compares the findings with the number that the section's summary announces."""
-        announced = count(section)
-        if announced is None or announced <= len(findings):
-            return Reading(findings)
-        return Reading(findings, [f'"{name(section)}" gave {len(findings)}, so an item may hold several findings'])
 
     def with_unknown(self, reading: Reading, blocks: list[Block]) -> Reading:
         """Adds each of these sections that is not known to be boilerplate, whole."""
         for block in blocks:
             if isinstance(block, Section) and (finding := self.comment([block], place_in(block))).text:
                 reading.findings.append(finding)
-                reading.doubts.append(f'the section "{name(block)}" is unknown, so it is listed whole')
+                reading.doubts.append(f"the section {name(block)} is unknown, so it is listed whole")
         return reading
 
 
 def name(section: Section) -> str:
-    return text.one_line(prose.undecorated(section.summary).replace("**", ""), 80)
+    return text.code_span(text.one_line(prose.undecorated(section.summary).replace("**", ""), 80))
+
+
+def _is_code(section: Section) -> bool:
+    """Only code, under a short label such as "Proposed fix"."""
+    kinds = {type(block) for block in section.blocks if block != ""}
+    return kinds == {Code} and len(section.summary) < 30 and bool(_FIX_LABEL.search(section.summary))
+
+
+def _place_line(line: str) -> bool:
+    return bool(_PLACE.fullmatch(text.visible(line).strip()))
 
 
 def count(section: Section) -> int | None:
@@ -129,7 +145,7 @@ def count(section: Section) -> int | None:
 
 def opening(blocks: list[Block]) -> list[str]:
     """The first lines of prose, where a rating stands."""
-    return list(islice((block for block in blocks if isinstance(block, str) and block.strip()), 3))
+    return list(islice((line for line in blocks if isinstance(line, str) and not _BLANK.fullmatch(line)), 3))
 
 
 def place_of(found: re.Match[str], path: str | None = None) -> Place:
@@ -140,8 +156,8 @@ def place_of(found: re.Match[str], path: str | None = None) -> Place:
 
 def place_in(section: Section, path: str | None = None) -> Place:
     """The `path:line` with which a section opens."""
-    for line in (*opening(section.blocks)[:1], section.summary):
-        if found := _PLACE.search(text.visible(prose.undecorated(line))):
+    for line in (*filter(_place_line, opening(section.blocks)[:1]), section.summary):
+        if found := _PLACE.search(text.visible(prose.undecorated(line))[-400:]):
             return place_of(found)
     return Place(path)
 

@@ -54,16 +54,18 @@ _RESERVES = re.compile(
 _OFFER = re.compile(r"(?:would you like|do you want|want|shall) (?:me|I) [^?\n]{0,200}\?|what now\?", re.IGNORECASE)
 _STATUS = re.compile(
     r"\b(?:deploy(?:ment|ed)? (?:preview|complete|success|ready|status|failed|summary|to)|preview (?:deploy|url|is ready"
-    r"|environment|available)|coverage (?:report|summary)|code coverage|(?:test|benchmark|lint|scan) (?:results|summary"
-    r"|report)|(?:build|ci|checks?|tests?|quality gate) (?:has |have )?(?:passed|failed|succeeded|status)|bundle size"
-    r"|size change|lighthouse|walkthrough|(?:pr|pull request|change) (?:summary|description|overview)"
+    r"|environment|available)|coverage (?:report|summary)|code coverage|(?:test|benchmark|lint|scan)"
+    r" (?:results|summary|report)|(?:build|ci|checks?|tests?|quality gate) (?:has |have )?(?:passed|failed|succeeded|status)"
+    r"|bundle size|size change|lighthouse|walkthrough|(?:pr|pull request|change) (?:summary|description|overview)"
     r"|summary of changes|(?:no|\d+) (?:\w+ )?(?:issues?|bugs?|problems|concerns) (?:were )?(?:found|detected)"
-    r"|(?:n't|not) find any|found no|lgtm|looks good|thanks? (?:you )?for (?:your |the |this )?(?:contribut|opening|submit)"
-    r"|marked as stale|been released|signed the cla|review (?:is )?complete|(?:finished|is) reviewing|is working)",
+    r"|(?:n't|not) find any|found no|lgtm|looks good"
+    r"|thanks? (?:you )?for (?:your |the |this )?(?:contribut|opening|submit)"
+    r"|marked as stale|been released|signed the cla|review (?:is )?complete|(?:finished|is) reviewing)",
     re.IGNORECASE,
 )
 _SERVICE = re.compile(
-    r"\b(?:(?:reached|exceeded|hit|used) (?:your|their) [^.\n]{0,40}(?:limit|quota|credits)|trial (?:has )?(?:expire|ended)"
+    r"\b(?:(?:reached|exceeded|hit|used) (?:your|their) [^.\n]{0,40}(?:limit|quota|credits)"
+    r"|trial (?:has )?(?:expire|ended)"
     r"|review (?:is )?(?:in progress|skipped|failed|triggered|paused|limit reached)|unable to (?:review|generate a)"
     r"|(?:n't|not) able to review|actions? performed|reporting for duty|opened a new pull request)",
     re.IGNORECASE,
@@ -125,6 +127,6 @@ def concedes(words: str) -> bool:
 def is_notice(words: str) -> bool:
     """A bot's word about its own service, or a status report that asks for no change."""
     opening = words[:200].replace("*", "").replace("’", "'")
-    if _SERVICE.search(opening) and len(words) < 1000:
+    if _SERVICE.search(opening if len(words) < 1000 else opening[:40]):
         return True
     return bool(_STATUS.search(opening)) and not _ASKS.search(without_code(words))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import groupby
@@ -12,6 +13,7 @@ from holdwater.review.model import Item
 _NEIGHBOURS = 20  # each finding is compared with this many others of its file, which keeps the work linear
 _NEAR_LINES = 3
 _FEWEST_WORDS = 5
+_SHARED_ON_SAME_LINES = 0.35
 _SHARED_WHEN_NEAR = 0.4
 _SHARED_ELSEWHERE = 0.6
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -49,11 +51,13 @@ def _lead(one: Item, other: Item, ours: frozenset[str], theirs: frozenset[str]) 
     fewer = min(len(ours), len(theirs))
     if fewer < _FEWEST_WORDS or (one.comment_id, one.kind) == (other.comment_id, other.kind):
         return -1
-    shared = len(ours & theirs) / (len(ours) * len(theirs)) ** 0.5
+    shared = len(ours & theirs) / math.sqrt(len(ours) * len(theirs))
     if not (one.line and other.line):
         return shared - _SHARED_WHEN_NEAR
     gap = max(one.start_line or one.line, other.start_line or other.line) - min(one.line, other.line)
     if one.author == other.author and one.kind == other.kind == "thread":
         # One reviewer's like remarks on other lines are each a place to fix.
         return shared - _SHARED_ELSEWHERE if gap <= 0 else -1
+    if gap <= 0:
+        return shared - _SHARED_ON_SAME_LINES
     return shared - (_SHARED_WHEN_NEAR if gap <= _NEAR_LINES else _SHARED_ELSEWHERE)

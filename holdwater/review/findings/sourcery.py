@@ -34,7 +34,7 @@ class Sourcery(Reader):
     def body(self, blocks: list[Block]) -> Reading:
         if not any(isinstance(block, str) and _GREETING.match(block) for block in blocks[:5]):
             return super().body(blocks)
-        points = [
+        points: list[Block] = [
             block
             for block in blocks
             if not isinstance(block, Section)

@@ -31,7 +31,7 @@ def read(paths: Sequence[Path], viewer: str | None, limits: Limits) -> PullReque
     others = [path for path in chosen if not saved.add(path, files.read_text(path, limits.review_bytes))]
     if not saved.holds_comments:
         raise BadInput(f"There are no review comments in {text.one_line(', '.join(map(str, paths)), 300)}.", _SAVE)
-    saved.warnings += [f"{path.name} is not a saved review, and was passed over." for path in others]
+    saved.warnings += [f"Passed over {text.code_span(path.name)}, which is not a saved review." for path in others]
     return saved.pull_request(viewer)
 
 
@@ -71,7 +71,9 @@ class _Saved:
         self.holds_comments |= empty
         one_page = len(documents) == 1 and isinstance(documents[0], list) and len(documents[0]) in _PAGE_SIZES
         if used and (one_page or any(self.more_pages.values())):
-            self.warnings.append(f"{path.name} may be only the first page. If so, save it again with --paginate.")
+            self.warnings.append(
+                f"{text.code_span(path.name)} may be only the first page. If so, save it again with --paginate."
+            )
         return used
 
     def _take(self, value: object, path: Path, depth: int) -> bool:
@@ -81,7 +83,7 @@ class _Saved:
                 return self._take_thread(value)
             if shapes.is_pull_request(value):
                 return self._take_pull(value, path, depth)
-            if "body" in value and any(key in value for key in ("user", "author", "path")):
+            if shapes.is_comment(value):
                 self._keep(shapes.comment(value))
                 return True
             value = list(value.values())
@@ -91,15 +93,18 @@ class _Saved:
 
     def _take_pull(self, raw: Raw, path: Path, depth: int) -> bool:
         lists = [key for key in shapes.LISTS if isinstance(raw.get(key), (list, dict))]
+        nodes = [node for key in lists for node in self._nodes(raw[key], key)]
+        if nodes and not self._take(nodes, path, depth + 1):
+            return False
         self.holds_comments |= bool(lists)
-        for key in lists:
-            self._take(self._nodes(raw[key], key), path, depth + 1)
         self._note_place(raw)
         self.pull |= {key: value for key, value in shapes.pull_request(raw).items() if value}
         return True
 
     def _take_thread(self, raw: Raw) -> bool:
-        comments = [node for node in self._nodes(raw.get("comments"), str(raw.get("id"))) if isinstance(node, dict)]
+        comments = [
+            node for node in self._nodes(raw.get("comments", [raw]), str(raw.get("id"))) if isinstance(node, dict)
+        ]
         place = {key: value for key, value in raw.items() if key.lower().endswith(("path", "line", "side"))}
         records = [shapes.comment({"path": None, **place, **comment}) for comment in comments if "body" in comment]
         for at, record in enumerate(records):

@@ -26,6 +26,10 @@ _REST_NAMES = {
 }
 
 
+def is_comment(raw: Raw) -> bool:
+    return "body" in raw and ("user" in raw or "author" in raw or bool(raw["body"] and "path" in raw))
+
+
 def is_pull_request(raw: Raw) -> bool:
     if any(isinstance(raw.get(key), (list, dict)) for key in LISTS):
         return "body" not in raw or not rest.text(raw.get("state")).upper().startswith(("COMM", "APPR", "CHAN", "DISM"))
@@ -60,7 +64,7 @@ def comment(raw: Raw) -> Raw:
     in_address = re.search(r"#\D+(\d{1,18})$", rest.text(record.get("html_url"))[-60:])
     record["id"] = known or (int(in_address[1]) if in_address else _id_in_node(rest.text(raw.get("id"))))
     if not record["id"]:
-        words = repr([raw.get("id"), rest.author(record).login, raw.get("path"), raw.get("line"), raw["body"]])
+        words = ascii([raw.get("id"), rest.author(record).login, raw.get("path"), raw.get("line"), raw["body"]])
         record["id"] = record["made_up_id"] = int(hashlib.sha256(words.encode()).hexdigest()[:12], 16)
     return record
 
