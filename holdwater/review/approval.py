@@ -1,0 +1,55 @@
+"""Whether the user's yes still covers what would run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from holdwater.core import cli, settings, state
+from holdwater.core.errors import Gate
+from holdwater.core.settings import Command, Settings
+from holdwater.core.values import Defaults, Limits
+from holdwater.review import toolchain
+from holdwater.review.session import Plan, Session
+
+
+def rules(root: Path, verify: Sequence[str], defaults: Defaults, limits: Limits) -> Settings:
+    """The project's settings, with the commands of `assess --verify`, else its own, else the detected ones."""
+    found = settings.load(root, defaults, limits)
+    if verify:
+        return found._replace(verify=tuple(map(Command, verify)))
+    return found if found.verify is not None else found._replace(verify=toolchain.detect(root))
+
+
+def basis(root: Path) -> str:
+    file = root / settings.FILE
+    written = file.read_bytes().hex() if file.is_file() and file.stat().st_size < 2**22 else ""
+    return state.digest(written, toolchain.detect(root))
+
+
+def is_stale(session: Session, plan: Plan, defaults: Defaults, limits: Limits) -> bool:
+    root = session.repo.root
+    return basis(root) != plan.basis and rules(root, plan.verify, defaults, limits) != plan.settings
+
+
+def show_again() -> str:
+    return f"Run `{cli.command('assess')}`, show the user its plan, and confirm it after their yes."
+
+
+def ask(plan: Plan) -> str:
+    return f"Show the user the plan and wait for their yes. Then: {cli.command('confirm', plan.id)}"
+
+
+def fresh_plan(session: Session, defaults: Defaults, limits: Limits) -> Plan:
+    if not session.plan:
+        raise Gate("There is no plan.", f"Decide on the items, then: {cli.command('assess', 'FILE')}")
+    if is_stale(session, session.plan, defaults, limits):
+        raise Gate("The project's commands or settings have changed since the plan was made.", show_again())
+    return session.plan
+
+
+def confirmed_plan(session: Session, defaults: Defaults, limits: Limits) -> Plan:
+    plan = fresh_plan(session, defaults, limits)
+    if session.confirmed != plan.id:
+        raise Gate(f"The plan {'has changed and ' if session.confirmed else ''}is not confirmed.", ask(plan))
+    return plan

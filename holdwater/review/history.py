@@ -1,0 +1,112 @@
+"""Finds a fix in a branch's history, after a rebase or a squash too, and sees that it was not undone."""
+
+from __future__ import annotations
+
+import tempfile
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from holdwater.core.git import Repo
+from holdwater.core.values import CommitFormat
+from holdwater.review.session import Entry, Fix
+
+_DEPTH = 2000
+
+
+class Commit(NamedTuple):
+    sha: str
+    parents: list[str]
+    stamp: str
+    lines: list[str]  # stripped, since a squash indents the messages that it joins
+
+    @property
+    def fix(self) -> Fix:
+        return Fix(self.sha, self.lines[0], self.stamp)
+
+
+def log(repo: Repo, *revisions: str, most: int = _DEPTH) -> list[Commit]:
+    """Newest first."""
+    commits = []
+    options = ("--no-show-signature", "--encoding=UTF-8", "--format=%H %P%n%at %s%n%B", f"--max-count={most}")
+    for record in repo.names("log", *options, *revisions, "--"):
+        ids, stamp, message = record.split("\n", 2)
+        commits.append(Commit(ids.split()[0], ids.split()[1:], stamp, [line.strip() for line in message.split("\n")]))
+    return commits
+
+
+def is_for(commit: Commit, entry: Entry, style: CommitFormat) -> bool:
+    return f"{style.item_trailer}: {entry.mark}" in commit.lines
+
+
+def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
+    return repo.attempt("merge-base", "--is-ancestor", older, newer).ok
+
+
+class History:
+    def __init__(self, repo: Repo, tip: str, style: CommitFormat) -> None:
+        self._repo, self.tip, self._style = repo, tip, style
+        self._undone: dict[str, bool] = {}
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        return log(self._repo, self.tip)
+
+    def standing(self, entry: Entry) -> list[Commit]:
+        """The commits that fix the entry here, oldest first. None, if its newest fix is missing or was undone."""
+        found = self.found(entry)
+        alive = [commit for commit in found if not self.is_undone(commit.fix)]
+        newest = entry.fixes[-1] if entry.fixes else None
+        if newest and newest.sha not in (commit.sha for commit in alive) and self._is_gone(newest, found, alive):
+            return []
+        return alive[::-1]
+
+    def found(self, entry: Entry) -> list[Commit]:
+        stamps = {fix.stamp for fix in entry.fixes}
+        return [c for c in self.commits if is_for(c, entry, self._style) or c.stamp in stamps]
+
+    def _is_gone(self, newest: Fix, found: list[Commit], alive: list[Commit]) -> bool:
+        """It was rebased, folded into an earlier fix, or dropped. Where its stamp cannot tell, its content does."""
+        if any(commit.sha == newest.sha for commit in found):
+            return True
+        rebased = [commit for commit in found if commit.stamp == newest.stamp]
+        twins = len({commit.stamp for commit in found}) < len(found)
+        if rebased and not twins and rebased[0] not in alive:
+            return True
+        return self._applied(newest.sha) is False and not (rebased and self._was_amended(newest, rebased[0]))
+
+    def _was_amended(self, fix: Fix, commit: Commit) -> bool:
+        """Not a twin from the same second with the same subject, which would be the fix's own ancestor."""
+        return not is_ancestor(self._repo, commit.sha, fix.sha)
+
+    def is_undone(self, fix: Fix) -> bool:
+        """By content first, which also sees an undoing by hand; where later edits blur that, by a revert's message."""
+        if fix.sha not in self._undone:
+            applied = self._applied(fix.sha)
+            self._undone[fix.sha] = self._is_reverted(fix) if applied is None else not applied
+        return self._undone[fix.sha]
+
+    def _is_reverted(self, fix: Fix) -> bool:
+        for commit in self.commits:
+            if commit.sha == fix.sha:
+                break
+            named = any(line.startswith(f"This reverts commit {fix.sha[:7]}") for line in commit.lines)
+            if (named or commit.lines[0] == f'Revert "{fix.subject}"') and not self._is_reverted(commit.fix):
+                return True
+        return False
+
+    def _applied(self, sha: str) -> bool | None:
+        """True if the commit's change can be taken out of the tip, False if it can be put in, else None."""
+        if sha == self.tip:
+            return True
+        patch = self._repo.attempt("diff-tree", "-p", "--binary", "--root", "--no-commit-id", sha).stdout
+        if not patch:
+            return None
+        with tempfile.TemporaryDirectory() as folder:
+            env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+            self._repo.git("read-tree", self.tip, env=env)
+            for applied, direction in ((True, ["--reverse"]), (False, [])):
+                check = ("apply", "--cached", "--check", "--whitespace=nowarn", *direction)
+                if self._repo.attempt(*check, stdin=patch, env=env).ok:
+                    return applied
+        return None

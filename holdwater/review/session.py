@@ -1,0 +1,249 @@
+"""What is remembered about one review between commands: decisions, the plan, the user's yes, and the journal."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from holdwater.core import cli, git, state
+from holdwater.core.errors import BadInput, Gate
+from holdwater.core.git import Repo
+from holdwater.core.settings import Command, Settings
+from holdwater.review.forges import Source
+
+VERSION = 1
+SERIOUS = ("critical", "high")
+
+
+class Finding(NamedTuple):
+    """An item as it stood when it was fetched, with what later stages need from its thread."""
+
+    id: str
+    kind: str
+    comment_id: int
+    author: str
+    co_author: str
+    is_bot: bool
+    path: str | None
+    start_line: int | None
+    line: int | None
+    severity: str | None
+    title: str
+    text: str
+    suggestion: str | None
+    url: str
+    outdated: bool
+    digest: str
+    round: str  # changes each time that we answer, so an earlier round's commit is never cited for this one
+    seen: list[int]  # the messages that had been written by then
+    commit: str  # the commit to which the lines refer
+    diff_hunk: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.path and self.line else self.path or f"in the {self.kind}"
+
+
+class Fix(NamedTuple):
+    sha: str
+    subject: str
+    stamp: str  # the author's time and the subject, which a rebase keeps
+
+
+class Entry(NamedTuple):
+    """A decision and its progress."""
+
+    finding: Finding
+    decision: str
+    reason: str = ""
+    files: tuple[str, ...] = ()
+    group: str = ""
+    cause: str = ""
+    prevent: str = ""
+    told: str = ""  # the reason as given at `commit`
+    verdict: str = ""  # the claim that was verified
+    fixes: tuple[Fix, ...] = ()
+    pushed: str = ""  # the newest of them that was seen on the pull request
+    suggested_on: str = ""  # the file's fingerprint before the suggestion was applied
+    sent_at: float = 0  # when its reply was last sent, with no word yet that it arrived
+    reply: str | None = None  # its URL; empty where none is due
+    closed: bool = False  # nothing is left to do for the reply: the thread is resolved and the lesson written
+
+    @property
+    def id(self) -> str:
+        return self.finding.id
+
+    @property
+    def mark(self) -> str:
+        """The value of the trailer by which its commits are found again."""
+        return f"{self.id} {self.finding.round}"
+
+    @property
+    def waiting(self) -> bool:
+        return self.decision == "address" and not self.fixes and self.reply is None
+
+    @property
+    def unpushed(self) -> bool:
+        return self.decision == "address" and bool(self.fixes) and self.pushed != self.fixes[-1].sha
+
+    @property
+    def done(self) -> bool:
+        return self.closed and not self.unpushed
+
+
+class Plan(NamedTuple):
+    id: str
+    settings: Settings
+    basis: str  # of the settings file and the detected commands: while it stands, they need not be read again
+    verify: list[str]  # as given to `assess`
+    by_hand: bool
+    carried: list[list[str]]  # the id and subject of other commits that the push would carry
+
+
+class Baseline(NamedTuple):
+    """The user's own uncommitted work, by fingerprint."""
+
+    root: str
+    branch: str
+    dirty: dict[str, str]  # at the first `confirm`
+    left_out: dict[str, str]  # changed since, and settled with --without
+    by_products: list[str]  # new files that the project's commands made
+
+
+class Session:
+    def __init__(self, folder: Path, repo: Repo | None) -> None:
+        self.folder, self._repo = folder, repo
+        self.load()
+
+    def load(self) -> None:
+        stored = state.load(self.folder / "session.json", VERSION) or {}
+        try:
+            self.source = Source(**stored.get("source", {}))
+            self.head: dict[str, str] = stored.get("head", {})
+            self.listed: list[str] = stored.get("listed", [])
+            self.hidden: dict[str, str] = stored.get("hidden", {})
+            self.entries = {entry.id: entry for entry in map(_entry, stored.get("entries", ()))}
+            self.plan = _plan(stored["plan"]) if stored.get("plan") else None
+            self.confirmed: str = stored.get("confirmed", "")
+            self.baseline = Baseline(**stored["baseline"]) if stored.get("baseline") else None
+            self.passes: list[str] = stored.get("passes", [])
+            self.committing: dict[str, Any] | None = stored.get("committing")
+            self.held: dict[str, str] = stored.get("held", {})
+            self.worksheet: str = stored.get("worksheet", "")
+        except (KeyError, TypeError, AttributeError):
+            raise BadInput(f"{self.folder / 'session.json'} is damaged.", "Move it away and fetch again.") from None
+
+    def save(self) -> None:
+        stored = {name: value for name, value in vars(self).items() if name not in ("folder", "_repo")}
+        state.save(self.folder / "session.json", VERSION, _plain(stored | {"entries": list(self.entries.values())}))
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[Session]:
+        with state.locked(self.folder / "lock", self.source.name):
+            self.load()
+            yield self
+
+    @property
+    def repo(self) -> Repo:
+        if not self._repo:
+            raise BadInput("This folder is not in a git repository.", "Fetch again in the project's checkout.")
+        return self._repo
+
+    @property
+    def open_entries(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if not entry.done]
+
+    @property
+    def undecided(self) -> list[str]:
+        return [id for id in self.listed if id not in self.entries]
+
+    def groups(self) -> list[list[Entry]]:
+        """The open fixes, one list for each commit."""
+        grouped: dict[tuple[str, str], list[Entry]] = {}
+        for entry in self.open_entries:
+            if entry.decision == "address":
+                grouped.setdefault((entry.group, "" if entry.group else entry.id), []).append(entry)
+        return list(grouped.values())
+
+    def group_of(self, id: str) -> list[Entry]:
+        """The fixes that share a commit with this item, or that have this group's name."""
+        entry = self.entries.get(id) or next((e for e in self.entries.values() if id and e.group == id), None)
+        if entry and entry.decision == "address":
+            peers = [e for e in self.entries.values() if e.group == entry.group and e.decision == "address"]
+            return [e for e in peers if e.done == entry.done] if entry.group else [entry]
+        if entry or id in self.listed:
+            raise Gate(f"The plan has no fix for {id}.", "Assess it with `decision: address`, and confirm that plan.")
+        raise BadInput(f"There is no item {id}.", f"See the ids with: {cli.command('status')}")
+
+    def update(self, id: str, **changes: Any) -> None:
+        self.entries[id] = self.entries[id]._replace(**changes)
+
+    def forget_plan(self) -> None:
+        self.listed = [id for id in self.listed if id not in self.entries or self.entries[id].reply is None]
+        self.entries, self.plan, self.confirmed, self.baseline, self.held = {}, None, "", None, {}
+
+    def make_current(self) -> None:
+        """Later commands here, and on the pull request's branch in any worktree, mean this review."""
+        pointers = _pointers(self._repo)
+        if self.head.get("branch"):
+            pointers.append(_pointer(self._repo, "branch", self.head["branch"]))
+        for pointer in pointers:
+            state.save(pointer, VERSION, {"review": self.folder.name})
+
+
+def for_source(repo: Repo | None, source: Source) -> Session:
+    identity = [source.host, (source.repo or "").lower(), source.number] if source.number else sorted(source.files)
+    name = re.sub(r"[^\w.-]", "-", f"{'saved' if source.files else 'pr'}-{source.number or 'review'}")
+    return Session(state.folder_for(repo) / "reviews" / f"{name}-{state.digest(identity)[:8]}", repo)
+
+
+def find(repo: Repo | None) -> Session | None:
+    for pointer in _pointers(repo):
+        stored = state.load(pointer, VERSION)
+        if stored and (folder := state.folder_for(repo) / "reviews" / stored["review"]).is_dir():
+            return Session(folder, repo)
+    return None
+
+
+def current() -> Session:
+    repo = git.find(Path.cwd())
+    if session := find(repo):
+        return session
+    if not repo:
+        raise BadInput("This folder is not in a git repository.", "Run it in the project's checkout, or with -C DIR.")
+    raise Gate("No review has been fetched here.", cli.command("fetch"))
+
+
+def _pointers(repo: Repo | None) -> list[Path]:
+    branch = repo and repo.branch()
+    here = _pointer(repo, "worktree", str(repo.root) if repo else "")
+    return [_pointer(repo, "branch", branch), here] if branch else [here]
+
+
+def _pointer(repo: Repo | None, kind: str, name: str) -> Path:
+    return state.folder_for(repo) / "current" / f"{kind}-{state.digest(name)}.json"
+
+
+def _plain(value: Any) -> Any:
+    """Named tuples are stored by name, so that a later version can add a field."""
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {key: _plain(member) for key, member in value.items()}
+    return [_plain(member) for member in value] if isinstance(value, (list, tuple)) else value
+
+
+def _entry(stored: dict[str, Any]) -> Entry:
+    fixes = tuple(Fix(**fix) for fix in stored["fixes"])
+    return Entry(**stored | {"finding": Finding(**stored["finding"]), "files": tuple(stored["files"]), "fixes": fixes})
+
+
+def _plan(stored: dict[str, Any]) -> Plan:
+    commands = {
+        key: tuple(Command(c["run"], tuple(c["paths"]), tuple(c["outputs"])) for c in stored["settings"][key])
+        for key in ("verify", "before_push", "regenerate")
+    }
+    return Plan(**stored | {"settings": Settings(**stored["settings"] | commands)})

@@ -1,0 +1,130 @@
+"""Finds a project's formatter, linter and tests from its files, without running anything."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from holdwater.core import files, process
+from holdwater.core.errors import BadInput
+from holdwater.core.settings import Command
+
+_ROLES = ("format", "lint", "test")
+_PYTHON_FILES = ("*.py", "*.pyi")
+Found = Iterator[tuple[str, Command]]
+
+
+def detect(root: Path) -> tuple[Command, ...]:
+    """Formatters first. What the project wrapped in pre-commit or Make replaces the tools behind it."""
+    chosen: dict[str, list[Command]] = {}
+    for layer in ((_pre_commit,), (_make,), (_python, _node, _go, _rust)):
+        taken = set(chosen)
+        for role, command in (found for finder in layer for found in finder(root)):
+            if role not in taken:
+                chosen.setdefault(role, []).append(command)
+    return tuple(dict.fromkeys(command for role in _ROLES for command in chosen.get(role, ())))
+
+
+def _text(root: Path, *names: str) -> str:
+    texts = []
+    for name in names:
+        try:
+            texts.append(files.read_text(root / name, 2**22) if (root / name).is_file() else "")
+        except BadInput:
+            continue
+    return "\n".join(texts)
+
+
+def _has(root: Path, *names: str) -> bool:
+    return any((root / name).exists() for name in names)
+
+
+def _installed(program: str) -> bool:
+    folders = os.get_exec_path(process.user_environment())
+    return any(os.path.isfile(os.path.join(folder, program + end)) for folder in folders for end in ("", ".exe"))
+
+
+def _pre_commit(root: Path) -> Found:
+    if _has(root, ".pre-commit-config.yaml"):
+        command = Command(_python_tool(root, "pre-commit") + " run --files {files}")
+        yield from (("format", command), ("lint", command))
+
+
+def _make(root: Path) -> Found:
+    targets = re.findall(r"(?m)^([\w-]+) *:(?!:?=)", _text(root, "GNUmakefile", "Makefile"))
+    targets += re.findall(r"(?m)^([\w-]+) *:(?!:?=)", _text(root, "makefile"))
+    for role, names in (("format", ("fmt", "format")), ("lint", ("lint",)), ("test", ("test", "tests", "check"))):
+        if name := next((name for name in names if name in targets), None):
+            yield role, Command(f"make {name}")
+
+
+def _python_tool(root: Path, tool: str) -> str:
+    """As the project's own environment has it."""
+    for folder in (".venv/bin", "venv/bin", ".venv/Scripts"):
+        if _has(root, f"{folder}/{tool}", f"{folder}/{tool}.exe"):
+            return os.path.normpath(f"{folder}/{tool}")
+    for lock, runner in (("uv.lock", "uv"), ("poetry.lock", "poetry"), ("pdm.lock", "pdm")):
+        if _has(root, lock) and _installed(runner) and tool != "pre-commit":
+            return f"{runner} run {tool}"
+    return "python3" if tool == "python" and not _installed("python") else tool
+
+
+def _python(root: Path) -> Found:
+    config = _text(root, "pyproject.toml", "setup.cfg", "tox.ini")
+    ruff = "[tool.ruff" in config or _has(root, "ruff.toml", ".ruff.toml")
+    if "[tool.black" in config:
+        yield "format", Command(_python_tool(root, "black") + " -q {files}", _PYTHON_FILES)
+    elif ruff:
+        yield "format", Command(_python_tool(root, "ruff") + " format --force-exclude {files}", _PYTHON_FILES)
+    if ruff:
+        yield "lint", Command(_python_tool(root, "ruff") + " check --force-exclude {files}", _PYTHON_FILES)
+    elif "[flake8]" in config or _has(root, ".flake8"):
+        yield "lint", Command(_python_tool(root, "flake8") + " {files}", _PYTHON_FILES)
+    places = ("", "tests/", "test/", "tests/*/", "*/tests/", "src/*/tests/")
+    globs = (place + name for place in places for name in ("test_*.py", "*_test.py"))
+    test = next((path for glob in globs for path in sorted(root.glob(glob))), None)
+    python = _python_tool(root, "python")
+    if re.search(r"(?m)^\[(tool[.:])?pytest", config) or _has(root, "pytest.ini", "conftest.py", "tests/conftest.py"):
+        yield "test", Command(f"{python} -m pytest -q")
+    elif test and _has(root, "manage.py"):
+        yield "test", Command(f"{python} manage.py test")
+    elif test:
+        folder = test.relative_to(root).parts[0]
+        start = f" -s {folder}" if folder in ("tests", "test") and not _has(root, f"{folder}/__init__.py") else ""
+        plain = "pytest" not in config and "unittest" in _text(test.parent, test.name) and not _installed("pytest")
+        yield "test", Command(f"{python} -m unittest discover{start}" if plain else f"{python} -m pytest -q")
+
+
+def node_scripts(root: Path) -> dict[str, str]:
+    try:
+        return {name: str(line) for name, line in json.loads(_text(root, "package.json"))["scripts"].items()}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return {}
+
+
+def _node(root: Path) -> Found:
+    scripts = node_scripts(root)
+    locks = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+    manager = next((name for lock, name in locks.items() if _has(root, lock)), "npm")
+    for role, name in (("format", "format"), ("format", "fmt"), ("lint", "lint"), ("lint", "typecheck")):
+        if name in scripts:
+            yield role, Command(f"{manager} run {name}")
+    if "no test specified" not in scripts.get("test", "no test specified"):
+        yield "test", Command("bun run test" if manager == "bun" else f"{manager} test")
+
+
+def _go(root: Path) -> Found:
+    if _has(root, "go.mod"):
+        yield "format", Command("gofmt -w {files}", ("*.go",))
+        yield "lint", Command("go vet ./...")
+        yield "test", Command("go test ./...")
+
+
+def _rust(root: Path) -> Found:
+    if _has(root, "Cargo.toml"):
+        yield "format", Command("cargo fmt", ("*.rs",))
+        yield "lint", Command("cargo clippy")
+        yield "test", Command("cargo test")

@@ -1,0 +1,96 @@
+"""What is uncommitted in a work tree, and whether git is in a state to commit."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from holdwater.core.errors import Gate
+from holdwater.core.git import Repo
+
+LARGE = 64 * 2**20
+MISSING, FOLDER = "missing", "folder"
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class Change(NamedTuple):
+    fingerprint: str
+    committed: str  # "MODE OBJECT" in HEAD; empty for an untracked file
+    staged: str  # the same in the index
+
+    @property
+    def tracked(self) -> bool:
+        return bool(self.committed)
+
+
+class Tree(NamedTuple):
+    head: str
+    branch: str
+    changes: dict[str, Change]  # every path that is dirty, staged or untracked
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        return {path: change.fingerprint for path, change in self.changes.items()}
+
+
+def read(repo: Repo) -> Tree:
+    headers, changes = {}, {}
+    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames")
+    for record in repo.names("status", *options):
+        if record[0] == "#":
+            headers[record.split(" ")[1]] = record.split(" ", 2)[2]
+        elif record[0] == "1":
+            _, letters, _, head_mode, index_mode, _, head_id, index_id, path = record.split(" ", 8)
+            intended = letters == ".A"  # `git add -N`
+            staged = "intended" if intended else f"{index_mode} {index_id}"
+            changes[path] = Change(fingerprint(repo.root / path), f"{head_mode} {head_id}", staged)
+        elif record[0] == "?":
+            path = record[2:].rstrip("/")
+            changes.setdefault(path, Change(fingerprint(repo.root / path), "", ""))
+        elif record[0] == "u":
+            raise Gate(f"{record.split(' ', 10)[10]} has conflicts.", "Resolve them, then retry.")
+    return Tree(headers["branch.oid"], headers["branch.head"], changes)
+
+
+def fingerprint(path: Path) -> str:
+    """Of the bytes on disk, which git's own ids are not: those pass through filters and line-end conversion."""
+    try:
+        status = path.lstat()
+        if stat.S_ISLNK(status.st_mode):
+            return f"link {os.readlink(path)}"
+        if not stat.S_ISREG(status.st_mode):
+            return FOLDER
+        if status.st_size > LARGE:
+            return f"large {status.st_size} {status.st_mtime_ns}"
+        return f"{status.st_mode & 0o100:o} {hashlib.sha256(path.read_bytes()).hexdigest()[:32]}"
+    except (FileNotFoundError, NotADirectoryError):
+        return MISSING
+    except PermissionError:
+        return FOLDER  # like a nested repository: there, but not ours to copy
+
+
+def require_at_rest(repo: Repo) -> None:
+    for name, operation in _UNDER_WAY.items():
+        if (repo.git_dir / name).exists():
+            raise Gate(f"A {operation} is under way.", f"Finish it, or `git {operation} --abort`; then retry.")
+
+
+def refresh_index(repo: Repo, names: Iterable[str], env: dict[str, str] | None = None, to: str = "HEAD") -> None:
+    """Set these paths in the index to what a commit has, and no others."""
+    if specs := "".join(f":(literal){name}\0" for name in names):
+        repo.git("reset", "-q", to, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=specs, env=env)
+
+
+def some(names: Iterable[str], most: int = 8) -> str:
+    listed = sorted(names)
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
