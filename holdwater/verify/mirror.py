@@ -1,0 +1,137 @@
+"""Copies a project so that it runs elsewhere: its own files are copied, and what is large and untracked is linked."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from holdwater.core import git
+
+_LARGE_BYTES = 32 * 2**20
+_LARGE_FILES = 2000
+_UNTRACKED_BYTES_IN_ALL = 8 * _LARGE_BYTES
+_MOST_NEIGHBOURS = 200
+_NEVER = {".git", "__pycache__", ".hypothesis"}
+_NODE_CACHES = {".cache", ".vite", ".vite-temp", ".vitest"}
+
+
+class Mirror:
+    """What to copy is listed once; `make` can then be called for each copy."""
+
+    def __init__(self, root: Path, repo: git.Repo | None) -> None:
+        self._root, self._repo = root, repo
+        self._copied: list[Path] = []
+        self._linked: list[Path] = []
+        self._folders: list[Path] = []
+        self._room = _UNTRACKED_BYTES_IN_ALL
+        tracked = [root / name for name in repo.names("ls-files")] if repo else []
+        others = [root / name for name in repo.names("ls-files", "--others", "--directory")] if repo else _listed(root)
+        self._copied += [path for path in tracked if path.is_file() or path.is_symlink()]
+        for path in [*(path for path in tracked if path.is_dir() and not path.is_symlink()), *others]:
+            self._sort(path)
+
+    def _sort(self, path: Path) -> None:
+        if path.name in _NEVER:
+            return
+        if path.is_symlink():
+            self._copied.append(path)
+        elif path.name == "node_modules":
+            # Package by package: runners keep their caches in here, and workspaces link back into the project.
+            for entry in _listed(path):
+                for package in _listed(entry) if entry.name.startswith("@") else [entry]:
+                    if package.name not in _NODE_CACHES:
+                        (self._copied if package.is_symlink() else self._linked).append(package)
+        elif os.path.exists(path / "pyvenv.cfg"):
+            self._linked.append(path)
+        elif not is_cache(path):
+            self._copy_if_small(path)
+
+    def _copy_if_small(self, top: Path) -> None:
+        found, folders, apart, size = [], [], [], 0
+        waiting = [top]
+        while waiting:
+            path = waiting.pop()
+            if path != top and (path.name in {"node_modules", *_NEVER} or os.path.exists(path / "pyvenv.cfg")):
+                apart.append(path)
+            elif os.path.islink(path) or os.path.isfile(path):
+                found.append(path)
+                size += path.lstat().st_size
+            elif os.path.isdir(path):
+                folders.append(path)
+                waiting += _listed(path)
+            if size > min(_LARGE_BYTES, self._room) or len(found) + len(folders) > _LARGE_FILES:
+                self._linked.append(top)
+                return
+        self._room -= size
+        self._copied += found
+        self._folders += folders
+        for path in apart:
+            self._sort(path)
+
+    def make(self, copy: Path) -> None:
+        def twin(path: Path) -> Path:
+            return copy / path.relative_to(self._root)
+
+        for folder in {self._root, *self._folders, *(path.parent for path in [*self._copied, *self._linked])}:
+            twin(folder).mkdir(parents=True, exist_ok=True)
+        for path in self._copied:
+            self.copy_file(path, copy)
+        for path in self._linked:
+            link(twin(path), path)
+        neighbours = _listed(self._root.parent)
+        for path in neighbours if len(neighbours) <= _MOST_NEIGHBOURS else ():  # so that ../shared-library resolves
+            if path.name not in (copy.name, ".git") and not copy.is_relative_to(path):
+                link(copy.parent / path.name, path)
+        if self._repo:
+            _lend_history(self._repo, copy)
+
+    def copy_file(self, path: Path, copy: Path) -> None:
+        """A link into the project is made to point into the copy."""
+        twin = copy / path.relative_to(self._root)
+        with contextlib.suppress(FileNotFoundError, PermissionError):
+            if not path.is_symlink():
+                shutil.copy2(path, twin)
+                return
+            target = Path(os.path.normpath(path.parent / os.readlink(path)))
+            own = target.is_relative_to(self._root) and "node_modules" not in target.relative_to(self._root).parts
+            link(twin, copy / target.relative_to(self._root) if own else target)
+
+
+def is_cache(folder: Path) -> bool:
+    return os.path.exists(folder / "CACHEDIR.TAG")
+
+
+def link(place: Path, target: Path) -> None:
+    try:
+        place.symlink_to(target, target.is_dir())
+    except FileExistsError:
+        pass
+    except OSError:
+        if sys.platform != "win32":
+            raise
+        import _winapi  # most Windows users may not make symbolic links
+
+        if target.is_dir():
+            _winapi.CreateJunction(str(target), str(place))
+        elif target.is_file():
+            shutil.copy2(target, place)
+
+
+def _listed(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except OSError:
+        return []
+
+
+def _lend_history(repo: git.Repo, copy: Path) -> None:
+    """A repository of its own, for builds that ask git for a version. It borrows objects and has no remote."""
+    own = copy / ".git"
+    if repo.attempt("clone", "--quiet", "--mirror", "--shared", "--template=", str(repo.root), str(own)).ok:
+        repo.attempt("config", "--file", str(own / "config"), "core.bare", "false")
+        repo.attempt("config", "--file", str(own / "config"), "--remove-section", "remote.origin")
+        for index in [*repo.git_dir.glob("index"), *repo.git_dir.glob("sharedindex.*")]:
+            shutil.copy2(index, own)

@@ -1,0 +1,44 @@
+"""Tells a command that could not run from one that ran and failed."""
+
+from __future__ import annotations
+
+import re
+from pathlib import PurePosixPath
+
+from holdwater.core.process import Ran
+from holdwater.verify.change import Change
+
+NOT_RUNNABLE = (126, 127, 9009)
+_TOOL = re.compile(
+    r"(?m)^(?:\S*sh|\S*env): .{0,200}(?:not found|No such file or directory)$"
+    r"|^.{0,200}is not recognized as an internal or external command.*"
+    r"|^npm (?:error|ERR!) (?:Missing script|could not determine executable|npx canceled).*"
+)
+_MODULE = re.compile(r"No module named '?([\w.]+)'?|Cannot find (?:module|package) '([^'./][^':]*)'")
+_SERVICE = re.compile(
+    r"(?i)connection refused|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|could not resolve host|name or service not known"
+    r"|failure in name resolution|network is unreachable|(?:could not|couldn't|cannot|can't|failed to) connect to"
+)
+_TAIL = 20_000
+
+
+def missing_program(ran: Ran, change: Change) -> str | None:
+    """The words which show that a tool or a dependency is not installed. The project's own modules are neither."""
+    if found := _TOOL.search(ran.stderr[-_TAIL:]):
+        return found[0]
+    if ran.code in NOT_RUNNABLE:
+        return ran.stderr.strip().rpartition("\n")[2] or f"exit {ran.code}"
+    if ran.code and (found := _MODULE.search(ran.output[-_TAIL:])):
+        return None if is_own_module(found[1] or found[2], change) else found[0]
+    return None
+
+
+def missing_service(ran: Ran) -> str | None:
+    found = _SERVICE.search(ran.output[-_TAIL:]) if ran.code else None
+    return found[0] if found else None
+
+
+def is_own_module(name: str, change: Change) -> bool:
+    top = re.split(r"[./]", name)[0]
+    paths = [*change.project, *(file.path for file in change.whole)]
+    return any(top in PurePosixPath(path).with_suffix("").parts for path in paths if top in path)

@@ -1,0 +1,39 @@
+"""The report's sentences, which live in templates/verify/notes/, and output made fit to show."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from holdwater.core import render, secrets, text
+
+_MASKED_AT_EACH_END = 50_000
+
+
+def say(topic: str, case: str, **values: Any) -> str:
+    """One line of markdown: the branch `case` of the topic's template."""
+    safe = {name: masked(value) if isinstance(value, str) else value for name, value in values.items()}
+    return masked(render.render(f"verify/notes/{topic}.md", case=case, **safe).strip().replace("\n", " "))
+
+
+def masked(words: str) -> str:
+    return secrets.mask(text.visible(words), _known_secrets())
+
+
+@cache
+def _known_secrets() -> list[str]:
+    return secrets.environment_secrets()
+
+
+def excerpt(output: str, lines: int = 12, width: int = 240) -> str:
+    """The start and, at more length, the end. Masked before it is cut, or half a secret would pass for none."""
+    if len(output) > 2 * _MASKED_AT_EACH_END:
+        kept = masked(output[:_MASKED_AT_EACH_END]) + "\n" + masked(output[-_MASKED_AT_EACH_END:])
+    else:
+        kept = masked(output)
+    rows = [row.rstrip() for row in kept.strip("\n").split("\n")]
+    if len(rows) > lines + 1:
+        head = lines // 4
+        cut = max(len(rows), output.count("\n")) - lines
+        rows = [*rows[:head], f"[{cut:,} lines cut]", *rows[head - lines :]]
+    return "\n".join(row if len(row) <= width else f"{row[:width]} [cut]" for row in rows)
