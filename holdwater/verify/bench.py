@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from holdwater.core import process
-from holdwater.verify import mirror, scratch, suite
+from holdwater.core import mirror, process
+from holdwater.verify import scratch, suite
 from holdwater.verify.change import Change
 from holdwater.verify.wording import say
 

@@ -10,8 +10,7 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from holdwater.core import process, state
-from holdwater.verify import mirror
+from holdwater.core import mirror, process, state
 from holdwater.verify.change import Change
 
 Edits = Mapping[str, bytes | None]  # None deletes the file
