@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,6 +12,7 @@ from holdwater.review.findings.markdown import Code, parse
 from holdwater.review.model import Item, PullRequest, Skipped
 
 _MOST_CODE = 240  # characters of one block of a bot's code
+_REPLY = re.compile(r"(?=\n\n@[^\n]{1,120} replied:\n)")
 
 
 def render(pr: PullRequest, items: Sequence[Item], skipped: Sequence[Skipped], warnings: Sequence[str]) -> str:
@@ -27,7 +29,7 @@ def render(pr: PullRequest, items: Sequence[Item], skipped: Sequence[Skipped], w
 
 def _shown(item: Item) -> str:
     """All the prose, and all that people wrote. A bot's long code matters only once its point is accepted."""
-    finding, separator, replies = item.text.partition("\n\n@")
+    finding, *replies = _REPLY.split(item.text, maxsplit=1)
     if not item.is_bot or "```" not in finding:
         return item.text
     lines: list[str] = []
@@ -36,7 +38,7 @@ def _shown(item: Item) -> str:
             lines.append(block)
         elif isinstance(block, Code):
             lines += _shortened(block)
-    return "\n".join(lines) + separator + replies
+    return "\n".join(lines) + "".join(replies)
 
 
 def _shortened(code: Code) -> list[str]:

@@ -9,17 +9,20 @@ from holdwater.review.findings.bugbot import Bugbot
 from holdwater.review.findings.coderabbit import CodeRabbit
 from holdwater.review.findings.codex import Codex
 from holdwater.review.findings.copilot import Copilot
+from holdwater.review.findings.cubic import Cubic
 from holdwater.review.findings.devin import Devin
 from holdwater.review.findings.ellipsis import Ellipsis
 from holdwater.review.findings.gemini import Gemini
 from holdwater.review.findings.greptile import Greptile
 from holdwater.review.findings.markdown import parse
+from holdwater.review.findings.qodo import Qodo
 from holdwater.review.findings.reader import Finding, Reader, Reading
 from holdwater.review.findings.services import Service
 from holdwater.review.findings.sourcery import Sourcery
 from holdwater.review.model import Author, Message
 
-READERS = (Bugbot(), CodeRabbit(), Codex(), Copilot(), Devin(), Ellipsis(), Gemini(), Greptile(), Service(), Sourcery())
+_KINDS = (Bugbot, CodeRabbit, Codex, Copilot, Cubic, Devin, Ellipsis, Gemini, Greptile, Qodo, Service, Sourcery)
+READERS = tuple(kind() for kind in _KINDS)
 _BY_LOGIN = {login: reader for reader in READERS for login in reader.logins}
 _GENERAL = Reader()
 _BOTS_WITH_USER_ACCOUNTS = ("sourceryai", "codecov-commenter", "coveralls", "claassistant")

@@ -6,7 +6,7 @@ import re
 
 from holdwater.review.findings import prose
 from holdwater.review.findings.markdown import Block, Code, Section, parse, walk
-from holdwater.review.findings.reader import LINES, Finding, Place, Reader, Reading, count, name, opening
+from holdwater.review.findings.reader import LINES, Finding, Place, Reader, Reading, count, filled, name, opening
 
 _KIND = re.compile(r"\b(?!additional)(\w{1,20}) comments\W{1,9}\d|comments failed to post", re.IGNORECASE)
 _KNOWN_KINDS = ("nitpick", "range", "duplicate", "critical", "major", "minor", "trivial", "other", "")
@@ -117,5 +117,5 @@ def _has_title(section: Section) -> bool:
 
 def _is_diff(block: Block) -> bool:
     """A proposed fix that is only a diff, which a committable suggestion repeats."""
-    parts = [part for part in block.blocks if part != ""] if isinstance(block, Section) else [block]
+    parts = list(filled(block.blocks)) if isinstance(block, Section) else [block]
     return len(parts) == 1 and isinstance(parts[0], Code) and parts[0].language == "diff"

@@ -11,7 +11,7 @@ from holdwater.review.findings.markdown import CODE_SPAN, parse
 _IMAGE = r"!\[([^\[\]]*)\]\([^()\s]*\)"
 _DECORATION = re.compile(
     rf"{CODE_SPAN}|(?P<gone>\[{_IMAGE}\]\([^()\s]*\)|{_IMAGE}|<(?:a|img|source|div|span|p)\s[^<>]*>|</(?:a|div|span)>"
-    r"|</?(?:picture|blockquote|su[bp]|p|em|i|h\d|d[ld]|table|thead|tbody|tr|ul|hr)(?:\s[^<>]*)?/?>)"
+    r"|</?(?:picture|blockquote|su[bp]|p|pre|ins|em|i|h\d|d[ld]|table|thead|tbody|tr|ul|hr)(?:\s[^<>]*)?/?>)"
     r"|(?P<gap><br ?/?>|</?(?:t[dh]|li)(?:\s[^<>]*)?>)|(?P<bold></?(?:b|strong)>)"
     r"|(?P<code></?code>)|(?P<entity>&#?\w{2,8};)"
     # The label of a permalink names the place. Other long addresses are buttons that carry a whole prompt.
@@ -21,7 +21,7 @@ _LEVELS = {
     "critical": "critical blocker p0",
     "high": "high major blocking p1 🔴 🚨",
     "medium": "medium moderate minor p2 🟡",
-    "low": "low trivial nit nitpick p3",
+    "low": "low trivial nit nitpick info p3",
 }
 SEVERITY = {word: level for level, words in _LEVELS.items() for word in words.split()}
 _WORD = "|".join(word for word in SEVERITY if word.isascii())

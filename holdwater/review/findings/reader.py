@@ -130,7 +130,7 @@ def name(section: Section) -> str:
 
 def _is_code(section: Section) -> bool:
     """Only code, under a short label such as "Proposed fix"."""
-    kinds = {type(block) for block in section.blocks if block != ""}
+    kinds = {type(block) for block in filled(section.blocks)}
     return kinds == {Code} and len(section.summary) < 30 and bool(_FIX_LABEL.search(section.summary))
 
 
@@ -143,9 +143,14 @@ def count(section: Section) -> int | None:
     return int(found[1]) if found else None
 
 
+def filled(blocks: list[Block]) -> Iterator[Block]:
+    """Without the lines that are blank, or only layout."""
+    return (block for block in blocks if not (isinstance(block, str) and _BLANK.fullmatch(block)))
+
+
 def opening(blocks: list[Block]) -> list[str]:
     """The first lines of prose, where a rating stands."""
-    return list(islice((line for line in blocks if isinstance(line, str) and not _BLANK.fullmatch(line)), 3))
+    return list(islice((line for line in filled(blocks) if isinstance(line, str)), 3))
 
 
 def place_of(found: re.Match[str], path: str | None = None) -> Place:

@@ -7,8 +7,11 @@ import re
 from holdwater.review.findings.prose import without_code
 
 _LONGEST_REMARK = 200
+# `_ASKS` knows only English, so its silence says nothing about a text with more of these than a few names hold.
+_FOREIGN_LETTER = re.compile(r"[^\W\x00-\x7f]")
+_MOST_FOREIGN_LETTERS = 8
 _THANKS = (
-    r"thanks?|thank you|thx|ty|tysm|cheers|lgtm|sgtm|lg|ship it|shipit|approved?|approving|ack|ok|okay|agreed?|got it"
+    r"thank you|thanks?|thx|ty|tysm|cheers|lgtm|sgtm|lg|ship it|shipit|approved?|approving|ack|ok|okay|agreed?|got it"
     r"|(?:looks?|looking|sounds?|seems?) (?:really |very |all )?(?:good|great|fine|reasonable|better|right)|all good"
     r"|makes sense|fair enough|fair point|good point|understood|works for me|that works|i see|well done|love it"
     r"|(?:great|nice|good|excellent|awesome|amazing) (?:work|job|catch|one|stuff|fix|change|cleanup)|great|nice|perfect"
@@ -52,15 +55,19 @@ _RESERVES = re.compile(
     re.IGNORECASE,
 )
 _OFFER = re.compile(r"(?:would you like|do you want|want|shall) (?:me|I) [^?\n]{0,200}\?|what now\?", re.IGNORECASE)
-_STATUS = re.compile(
-    r"\b(?:deploy(?:ment|ed)? (?:preview|complete|success|ready|status|failed|summary|to)|preview (?:deploy|url|is ready"
-    r"|environment|available)|coverage (?:report|summary)|code coverage|(?:test|benchmark|lint|scan)"
-    r" (?:results|summary|report)|(?:build|ci|checks?|tests?|quality gate) (?:has |have )?(?:passed|failed|succeeded|status)"
-    r"|bundle size|size change|lighthouse|walkthrough|(?:pr|pull request|change) (?:summary|description|overview)"
-    r"|summary of changes|(?:no|\d+) (?:\w+ )?(?:issues?|bugs?|problems|concerns) (?:were )?(?:found|detected)"
-    r"|(?:n't|not) find any|found no|lgtm|looks good"
+_REPORT = re.compile(
+    r"\b(?:deploy(?:ment|ed)? (?:preview|complete|success|ready|status|failed|summary|to)"
+    r"|preview (?:deploy|url|is ready|environment|available)|coverage (?:report|summary)|code coverage"
+    r"|(?:test|benchmark|lint|scan) (?:results|summary|report)|bundle size|size change|lighthouse"
+    r"|(?:build|ci|checks?|tests?|quality gate) (?:has |have )?(?:passed|failed|succeeded|status)"
     r"|thanks? (?:you )?for (?:your |the |this )?(?:contribut|opening|submit)"
-    r"|marked as stale|been released|signed the cla|review (?:is )?complete|(?:finished|is) reviewing)",
+    r"|marked as stale|been released|signed the cla)",
+    re.IGNORECASE,
+)
+# A reviewer may open with these and go on to its findings, in any language. They count only in a short message.
+_ALL_CLEAR = re.compile(
+    r"\b(?:(?:no|0) (?:\w+ )?(?:issues?|bugs?|problems|concerns) (?:were )?(?:found|detected)|(?:n't|not) find any"
+    r"|found no|lgtm|looks good|review (?:is )?complete|(?:finished|is) reviewing)",
     re.IGNORECASE,
 )
 _SERVICE = re.compile(
@@ -129,4 +136,7 @@ def is_notice(words: str) -> bool:
     opening = words[:200].replace("*", "").replace("’", "'")
     if _SERVICE.search(opening if len(words) < 1000 else opening[:40]):
         return True
-    return bool(_STATUS.search(opening)) and not _ASKS.search(without_code(words))
+    prose = without_code(words)
+    if _ASKS.search(prose) or len(_FOREIGN_LETTER.findall(prose)) > _MOST_FOREIGN_LETTERS:
+        return False
+    return bool(_REPORT.search(opening) or (_ALL_CLEAR.search(opening) and len(words) <= _LONGEST_REMARK))

@@ -20,6 +20,8 @@ from holdwater.review.model import PullRequest
 _SAVE = "Save it with `gh api --paginate repos/OWNER/REPO/pulls/N/comments`, and likewise pulls/N/reviews."
 _PAGE_SIZES = (30, 100)
 _DEEPEST = 12
+# Colours, where `gh` took the file for a terminal, and the headers that --include puts above each page.
+_NOT_JSON = re.compile(r"\x1b\[[\d;]*m|HTTP/[\d.]+ \d{3}[^\n\"]{0,60}\n(?:[\w-]+:.*\n)*\n")
 _ADDRESS = re.compile(r"/([\w.-]+/[\w.-]+)/(?:pulls?|issues)/(\d{1,9})(?:#|$)")
 
 
@@ -61,7 +63,7 @@ class _Saved:
 
     def add(self, path: Path, content: str) -> bool:
         """False if the file is JSON of some other kind."""
-        documents = files.json_documents(_unmangled(content), str(path))
+        documents = files.json_documents(_NOT_JSON.sub("", _unmangled(content)), str(path))
         if not documents:
             raise BadInput(f"{path} is empty, so the command that saved it probably failed.", _SAVE)
         self.more_pages = {}

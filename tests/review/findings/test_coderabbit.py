@@ -1,0 +1,103 @@
+import pytest
+
+from tests.review.findings.written import details, in_body, inline, quoted, told
+
+BOT = "coderabbitai"
+PROMPT = details("🤖 Prompt for AI Agents", "```\nRewrite the pager.\n```")
+ROUNDING = "`10-12`: **Round up.**\n\nThe last page is lost."
+NAMING = "`40`: **Rename it.**\n\n`n` says nothing."
+
+
+def review(*sections):
+    return "\n\n".join(["**Actionable comments posted: 0**", *sections, details("📜 Review details", "Plan: Pro")])
+
+
+def test_an_inline_finding_keeps_its_prose_and_suggestion_and_nothing_else():
+    body = "\n\n".join(
+        [
+            "_⚠️ Potential issue_ | _🟠 Major_ | _⚡ Quick win_",
+            details("🧩 Analysis chain", "🏁 Script executed:", "```shell\nrg pages\n```"),
+            "**Round up.**\n\nThe last page is lost.",
+            details("Proposed fix", "```diff\n-floor(n)\n+ceil(n)\n```"),
+            "<!-- suggestion_start -->",
+            details("📝 Committable suggestion", "> ‼️ **IMPORTANT**", "```suggestion\nceil(n)\n```"),
+            "<!-- suggestion_end -->",
+            details("🧰 Tools", "ruff: clean"),
+            PROMPT,
+        ]
+    )
+    finding = inline(BOT, body)
+    assert finding.text == "**Round up.**\nThe last page is lost.\n```suggestion\nceil(n)\n```"
+    assert (finding.severity, finding.suggestions) == ("high", ("ceil(n)",))
+
+
+@pytest.mark.parametrize(
+    ("tag", "severity"),
+    [("🔴 Critical", "critical"), ("🟠 Major", "high"), ("🟡 Minor", "medium"), ("🔵 Trivial", "low")],
+)
+def test_its_four_ratings_go_onto_one_scale(tag, severity):
+    assert inline(BOT, f"_🛠️ Refactor suggestion_ | _{tag}_\n\nA critical path is slow.").severity == severity
+
+
+@pytest.mark.parametrize(
+    ("kind", "severity"),
+    [
+        ("🧹 Nitpick comments", "low"),
+        ("♻️ Duplicate comments", None),
+        ("🟡 Minor comments", "medium"),
+        ("🟠 Major comments", "high"),
+        ("🛑 Comments failed to post", None),
+    ],
+)
+def test_each_kind_of_section_gives_a_finding_for_each_range(kind, severity):
+    reading = in_body(BOT, review(details(f"{kind} (2)", details("src/pager.py (2)", ROUNDING, "---", NAMING))))
+    assert told(reading) == [
+        ("src/pager.py", 10, 12, severity, "**Round up.**\nThe last page is lost."),
+        ("src/pager.py", None, 40, severity, "**Rename it.**\n`n` says nothing."),
+    ]
+    assert reading.doubts == []
+
+
+def test_findings_outside_the_diff_are_read_through_their_quote():
+    section = details("⚠️ Outside diff range comments (1)", details("a b/[id].tsx (1)", ROUNDING, PROMPT))
+    body = review(quoted(f"[!CAUTION]\nSome comments are outside the diff and can’t be posted inline.\n\n{section}"))
+    assert told(in_body(BOT, body)) == [("a b/[id].tsx", 10, 12, None, "**Round up.**\nThe last page is lost.")]
+
+
+def test_a_file_named_with_its_lines_gives_only_the_path():
+    body = review(details("🟡 Minor comments (1)", details("src/pager.py-10-12 (1)", ROUNDING)))
+    assert told(in_body(BOT, body))[0][:3] == ("src/pager.py", 10, 12)
+
+
+def test_a_stray_fence_does_not_swallow_the_next_file():
+    broken = details("README.md (1)", "`3`: **Close the block.**", "```diff\n+text")
+    body = review(details("🧹 Nitpick comments (2)", broken, details("src/pager.py (1)", ROUNDING)))
+    assert [finding[0] for finding in told(in_body(BOT, body))] == ["README.md", "src/pager.py"]
+
+
+def test_praise_and_the_walkthrough_are_not_findings():
+    praise = details("🔇 Additional comments (1)", details("src/pager.py (1)", "`1-4`: LGTM!"))
+    walkthrough = "<!-- walkthrough_start -->\n## Walkthrough\n\nAdds paging, which should help."
+    assert in_body(BOT, review(praise)).findings == in_body(BOT, walkthrough).findings == []
+
+
+def test_fewer_findings_than_announced_warns_and_keeps_every_word():
+    renumbered = "Line forty: rename it."
+    reading = in_body(BOT, review(details("🧹 Nitpick comments (2)", details("a.py (2)", ROUNDING, renumbered))))
+    assert renumbered in reading.findings[0].text
+    assert "Nitpick comments (2)` gave only 1" in reading.doubts[0]
+
+
+@pytest.mark.parametrize(
+    "section",
+    [details("🔮 Premonitions", "The last page is lost."), details("Odd comments (1)", details("a.py (1)", ROUNDING))],
+)
+def test_an_unknown_section_is_listed_with_a_warning(section):
+    reading = in_body(BOT, review(section))
+    assert "The last page is lost." in reading.findings[0].text
+    assert "is unknown" in reading.doubts[0]
+
+
+def test_a_finding_that_is_only_in_the_analysis_is_kept():
+    chain = details("🧩 Analysis chain", "Check that callers pass a size.", "🏁 Script executed:", "```\nrg size\n```")
+    assert inline(BOT, f"_💡 Verification agent_\n\n{chain}").text == "Check that callers pass a size."
