@@ -14,9 +14,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from holdwater.core import mirror, process
+from holdwater.core import cli, mirror, process
 from holdwater.verify import scratch, suite
 from holdwater.verify.change import Change
+from holdwater.verify.model import digest
 from holdwater.verify.wording import say
 
 T = TypeVar("T")
@@ -41,8 +42,8 @@ class Bench:
         self._idle: list[scratch.Copy] = []
         self._slots = threading.Semaphore(WIDTH)
         self._turn = threading.Lock()
-        self._control = threading.Lock()
-        self._reaches: bool | None = None
+        self._asking: dict[str, threading.Lock] = {}
+        self._answers: dict[str, suite.Run] = {}
         self._collides = False
         self.control: suite.Run | None = None  # the tests, in a copy with nothing changed
 
@@ -90,6 +91,7 @@ class Bench:
         """A failure in the copy is confirmed in the project itself, since some tests pass only where they live."""
         if not self.test:
             return None
+        cli.progress("Running the tests")
         with self.copy() as copy:
             self.control = suite.read(copy.run(self.test, self.timeout), self.change)
             if self.control.ending in ("passed", "hung", "empty"):
@@ -121,12 +123,18 @@ class Bench:
             return self.retest(edits, env)
         return run
 
-    def require_reach(self, paths: Sequence[str]) -> None:
-        """Before "the tests did not notice" is believed, they must be seen to notice that these files are broken."""
-        with self._control:
-            if self._reaches is None:
-                self._reaches = self.retest(dict.fromkeys(paths, _NOT_CODE)).ending != "passed"
-        if not self._reaches:
+    def retest_once(self, edits: scratch.Edits) -> suite.Run:
+        """For a run that several probes ask for."""
+        key = digest(sorted(edits.items()))
+        with self._asking.setdefault(key, threading.Lock()):
+            if key not in self._answers:
+                self._answers[key] = self.retest(edits)
+        return self._answers[key]
+
+    def require_reach(self) -> None:
+        """Before "the tests did not notice" is believed, they must be seen to notice that the source is broken."""
+        paths = [file.path for file in self.change.having("code") or self.change.having("data")]
+        if self.retest_once(dict.fromkeys(paths, _NOT_CODE)).ending == "passed":
             raise Blocked(say("bench", "unreached", paths=paths))
 
     @contextlib.contextmanager

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import difflib
 import fnmatch
+import hashlib
 import itertools
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,7 @@ from holdwater.verify import roles
 from holdwater.verify.model import Plan
 
 _SMALL_PROJECT = 12
+_FILES_A_COMMAND = 100
 _MOST_FILES_WITHOUT_GIT = 5000
 
 
@@ -85,24 +87,26 @@ def find(plan: Plan, ours: Collection[Path]) -> Change:
     folder = plan.folder or root
     left_out = {path.resolve() for path in ours}
     earlier = (folder / plan.base).resolve() if plan.base else None
-    if not (earlier and earlier.is_dir() and earlier != folder) or (repo and repo.commit_of(plan.base or "")):
+    if not (earlier and earlier.is_dir()) or (repo and repo.commit_of(plan.base or "")):
         earlier = None
+    unchanged = earlier == folder
 
     def counts(name: str) -> bool:
         path = root / name
-        return path not in left_out and path.is_relative_to(folder) and not (earlier and path.is_relative_to(earlier))
+        is_earlier = earlier and not unchanged and path.is_relative_to(earlier)
+        return path not in left_out and path.is_relative_to(folder) and not is_earlier
 
     untracked = repo.names("ls-files", "--others", "--exclude-standard") if repo else list(_walk(root))
     untracked = [name for name in untracked if counts(name) and not roles.is_foreign(name)]
     tracked = [name for name in repo.names("ls-files") if counts(name)] if repo else []
-    if earlier:
+    base: str | None = None
+    whole: list[File] = []
+    if earlier and not unchanged:
         base, whole = f"the folder {plan.base}", _since_folder(earlier, root, folder)
-    elif repo:
+    elif repo and not unchanged:
         base, whole = _since_commit(repo, plan.base, untracked)
-    elif plan.base:
+    elif plan.base and not unchanged:
         raise BadInput(f"The base {plan.base} is no folder, and this is no git repository.", "Leave the base out.")
-    else:
-        base, whole = None, []
     whole = [file for file in whole if counts(file.path) and file.before != file.after]
     project = tuple(sorted({*tracked, *untracked}))
     chosen = _chosen(plan, root, folder, [*project, *(file.path for file in whole)])
@@ -123,6 +127,20 @@ def examined(change: Change, plan: Plan) -> list[str]:
     said += [attempt.search.function for attempt in plan.attempts if attempt.search]
     words = set(re.findall(r"[\w-]+", " ".join(said)))
     return [name for name in code if Path(name).stem in words]
+
+
+def blob_ids(change: Change, paths: Sequence[str]) -> dict[str, str | None]:
+    """What `git hash-object` calls each file as it is now, or None for one that is deleted."""
+    present = [path for path in paths if (change.root / path).is_file()]
+    ids = []
+    for start in range(0, len(present), _FILES_A_COMMAND):
+        batch = present[start : start + _FILES_A_COMMAND]
+        if change.repo:
+            ids += change.repo.git("hash-object", "--", *batch).split()
+        else:
+            contents = ((change.root / path).read_bytes() for path in batch)
+            ids += [hashlib.sha1(b"blob %d\0%s" % (len(content), content)).hexdigest() for content in contents]
+    return dict.fromkeys(paths) | dict(zip(present, ids, strict=True))
 
 
 def _chosen(plan: Plan, root: Path, folder: Path, names: Collection[str]) -> set[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -77,8 +77,11 @@ class Tried:
 
 @dataclass(frozen=True)
 class Lead:
+    """`detail` says where and why, and `advice` what to do; each is one line of markdown."""
+
     id: str
     detail: str
+    advice: str
 
 
 @dataclass(frozen=True)
@@ -92,13 +95,3 @@ class Finding:
 
 def digest(*parts: object, length: int = 10) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:length]
-
-
-def lead(probe: str, about: Sequence[object], detail: str) -> Lead:
-    """The id comes from what the lead is about, never from a line number, so a dismissal outlives other edits."""
-    return Lead(f"{probe}-{digest(*about, length=6)}", detail)
-
-
-def finding(leads: Sequence[Lead], otherwise: str) -> Finding:
-    unique = tuple({each.id: each for each in leads}.values())
-    return Finding("lead", leads=unique) if unique else Finding("held", otherwise)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+import dataclasses
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from holdwater.core import strict_yaml, text
 from holdwater.core.errors import BadInput
@@ -58,6 +60,17 @@ def from_flags(claim: str, steps: Sequence[tuple[str, str]]) -> Plan:
         else:
             cases[-1] = Case(cases[-1].command, Expectation(stdout=value))
     return Plan(_claim(claim), tuple(Attempt(case.command, "edge-case", (case,)) for case in cases))
+
+
+def amended(plan: Plan, given: Mapping[str, str | None], dismissals: Sequence[str]) -> Plan:
+    """The plan with what the flags say, which outranks the file."""
+    changes: dict[str, Any] = {key: value.strip() for key, value in given.items() if value is not None}
+    if empty := [key for key, value in changes.items() if not value]:
+        raise BadInput(f"--{empty[0]} is empty.", "Give it a value, or leave it out.")
+    reasons = {name.strip(): reason.strip() for name, _, reason in (each.partition("=") for each in dismissals)}
+    if not all(reasons.values()):
+        raise BadInput("A lead is dismissed without a reason.", 'Write it as --dismiss "LEAD=why it is harmless".')
+    return dataclasses.replace(plan, **changes, dismissed={**plan.dismissed, **reasons})
 
 
 def _claim(words: str) -> str:

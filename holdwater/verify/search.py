@@ -44,7 +44,9 @@ def run(attempt: Attempt, bench: Bench, copy: Copy, seconds: float, earlier: lis
             job["old_roots"] = _roots(base)
         (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
         env = {"HYPOTHESIS_STORAGE_DIRECTORY": str(state.cache_folder() / "hypothesis"), "PYTHONHASHSEED": "0"}
-        ran = copy.run(f"{_interpreter(bench)} {text.shell_words(str(_WORKER), str(folder))}", seconds + _TIME_TO_STOP, env)
+        ran = copy.run(
+            f"{_interpreter(bench)} {text.shell_words(str(_WORKER), str(folder))}", seconds + _TIME_TO_STOP, env
+        )
     found = _last_word(folder / "progress.jsonl", copy)
     if "mistake" in found:
         message = f'The search "{masked(attempt.name)}" has a mistake: {masked(found["mistake"])}.'
@@ -69,7 +71,9 @@ def _tried(attempt: Attempt, found: dict[str, Any], ran: process.Ran, bench: Ben
     if not found:
         reason = "budget" if ran.timed_out else "unstarted"
         return Tried(attempt, outcome, say("search", reason, counts=None), excerpt(ran.output))
-    summary = say("search", "held" if found.get("enough") else "budget", counts=found.get("counts"), search=attempt.search)
+    summary = say(
+        "search", "held" if found.get("enough") else "budget", counts=found.get("counts"), search=attempt.search
+    )
     return Tried(attempt, outcome, summary, excerpt(found.get("sample", "")))
 
 

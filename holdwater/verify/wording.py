@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from typing import Any
 
 from holdwater.core import render, secrets, text
 
 _MASKED_AT_EACH_END = 50_000
+_CODE_SPAN = re.compile(r"((?<!`)`[^`]+`(?!`))")
 
 
 def say(topic: str, case: str, **values: Any) -> str:
     """One line of markdown: the branch `case` of the topic's template."""
     safe = {name: masked(value) if isinstance(value, str) else value for name, value in values.items()}
-    return masked(render.render(f"verify/notes/{topic}.md", case=case, **safe).strip().replace("\n", " "))
+    return masked(render.render(f"verify/notes/{topic}.md", case=case, prose=prose, **safe).strip().replace("\n", " "))
+
+
+def prose(words: str) -> str:
+    """The plan's own words as one line of markdown, in which their code spans stay and nothing else is markup."""
+    parts = _CODE_SPAN.split(text.one_line(masked(words)))
+    return "".join(part if index % 2 else _escaped(part) for index, part in enumerate(parts))
+
+
+def _escaped(part: str) -> str:
+    return " " * part.startswith(" ") + text.plain_markdown(part) + " " * (part.endswith(" ") and part != " ")
 
 
 def masked(words: str) -> str:

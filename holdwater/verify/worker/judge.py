@@ -57,7 +57,9 @@ class Judge:
         self._names = dict(target.namespace)
         try:
             exec(job["setup"], self._names)
-            self._rejects = tuple(eval(name, {**getattr(target.function, "__globals__", {}), **self._names}) for name in job["rejects"])
+            self._rejects = tuple(
+                eval(name, {**getattr(target.function, "__globals__", {}), **self._names}) for name in job["rejects"]
+            )
         except Exception as error:
             raise Mistake(f"`setup` or `rejects` raises {described(error)}") from None
         if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in self._rejects):

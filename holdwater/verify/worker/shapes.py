@@ -40,7 +40,9 @@ class _Shapes:
         if kind is float:
             reach = 1e15 if self._huge else 10 * max(1, *map(abs, samples))
             plain = st.floats(-reach, reach).map(lambda number: round(number, 6) + 0.0)
-            return st.one_of(self._integers([int(sample) for sample in samples]).map(float), st.sampled_from(samples), plain)
+            return st.one_of(
+                self._integers([int(sample) for sample in samples]).map(float), st.sampled_from(samples), plain
+            )
         if kind is str:
             return self._text(samples)
         if kind is list:

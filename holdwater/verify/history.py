@@ -1,0 +1,87 @@
+"""What earlier runs leave for later ones: verdicts to cite, counterexamples to try first, and failures to learn from."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from holdwater.core import state
+from holdwater.verify import verdict as verdicts
+from holdwater.verify.model import digest
+from holdwater.verify.verdict import Verification
+from holdwater.verify.wording import masked, say
+
+VERSION = 1
+_COUNTEREXAMPLES_KEPT = 20
+
+
+class History:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._path = folder / "verify" / "history.json"
+
+    def counterexamples(self) -> dict[str, list[str]]:
+        """For each searched function, the arguments that broke it, as Python literals, newest first."""
+        return dict(self._load()["counterexamples"])
+
+    def record(self, found: Verification, verdict: str) -> str:
+        """Returns the id under which the verdict can be cited. The same verdict on the same files has the same id."""
+        document = {"claim": masked(found.plan.claim), "verdict": verdict, "files": dict(found.examined)}
+        name = "v" + state.digest(document)[:9]
+        state.save(self._folder / "verdicts" / f"{name}.json", VERSION, document)
+        if verdict == "FAIL":
+            with self._editing() as history:
+                _keep_counterexamples(history["counterexamples"], found)
+                what = say("lesson", "what", claim=found.plan.claim, failure=verdicts.failures(found)[0])
+                failure = history["failures"].setdefault(_claim_key(found), {"what": what})
+                failure["files"] = document["files"]
+        return name
+
+    def teach(self, found: Verification, write: Callable[..., Path]) -> Path | None:
+        """After a PASS: the lesson of this claim's earlier FAIL, if this run wrote it or added to it."""
+        key, plan = _claim_key(found), found.plan
+        if key not in self._load()["failures"]:
+            return None
+        with self._editing() as history:
+            failure = history["failures"][key]
+            told = {"cause": plan.cause or failure.get("cause"), "prevent": plan.prevent or failure.get("prevent")}
+            told = {name: words and masked(words) for name, words in told.items()}
+            if "lesson" in failure:
+                earlier = Path(failure["lesson"])
+                is_as_written = earlier.is_file() and digest(earlier.read_bytes()) == failure["written"]
+                if not is_as_written or all(failure[name] == words for name, words in told.items()):
+                    return None
+                earlier.unlink()
+            elif found.examined and failure["files"] == found.examined:
+                del history["failures"][key]  # the plan was mended, and the code was right all along
+                return None
+            mended = [path for path, blob in found.examined.items() if failure["files"].get(path, "") != blob]
+            paths = mended or list(found.examined)
+            path = write(what=failure["what"], fix=say("lesson", "fix", paths=paths), paths=paths, key=key, **told)
+            failure |= {**told, "lesson": str(path.resolve()), "written": digest(path.read_bytes())}
+        return path
+
+    def _load(self) -> dict[str, Any]:
+        return {"counterexamples": {}, "failures": {}} | (state.load(self._path, VERSION) or {})
+
+    @contextlib.contextmanager
+    def _editing(self) -> Iterator[dict[str, Any]]:
+        with state.locked(self._path.with_suffix(".lock"), "the history of verdicts"):
+            history = self._load()
+            yield history
+            state.save(self._path, VERSION, history)
+
+
+def _claim_key(found: Verification) -> str:
+    """Letter case, spacing and a closing stop do not make another claim."""
+    return "verify:" + digest(re.sub(r"[.!\s]+$", "", found.plan.claim).casefold().split(), length=16)
+
+
+def _keep_counterexamples(kept: dict[str, list[str]], found: Verification) -> None:
+    for tried in found.tried:
+        if tried.attempt.search and tried.arguments and masked(tried.arguments) == tried.arguments:
+            function = tried.attempt.search.function
+            kept[function] = list(dict.fromkeys([tried.arguments, *kept.get(function, [])]))[:_COUNTEREXAMPLES_KEPT]

@@ -1,0 +1,33 @@
+"""The probes, which ask whether the passing tests mean anything. Each is a module with `run(bench, tried)`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from types import ModuleType
+
+from holdwater.core import bundle, cli
+from holdwater.verify.bench import Bench, Blocked, in_parallel
+from holdwater.verify.model import Finding, Tried
+from holdwater.verify.probes import revert
+from holdwater.verify.wording import say
+
+READING = ()  # these only read the change, in a fraction of a second
+RUNNING = (revert,)  # these run the tests, and the fewer times the earlier
+
+
+def run_all(bench: Bench, tried: Sequence[Tried]) -> dict[str, Finding]:
+    def run(probe: ModuleType) -> Finding:
+        try:
+            finding: Finding = probe.run(bench, tried)
+        except Blocked as blocked:
+            return Finding("blocked", str(blocked))
+        except ModuleNotFoundError as error:
+            if error.name not in bundle.DEPENDENCIES:
+                raise
+            return Finding("blocked", say("bench", "uninstalled", name=error.name))
+        return finding
+
+    cli.progress("Probing")
+    findings = [*map(run, READING), *in_parallel(run, RUNNING)]
+    names = [probe.__name__.rpartition(".")[2] for probe in (*READING, *RUNNING)]
+    return dict(zip(names, findings, strict=True))

@@ -1,0 +1,75 @@
+"""Undoes the source change and keeps the tests. If they still pass, they say nothing about the change."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from holdwater.verify import scratch, suite
+from holdwater.verify.bench import Bench
+from holdwater.verify.change import File
+from holdwater.verify.model import Finding, Tried
+from holdwater.verify.probes import syntax
+from holdwater.verify.probes.voice import SKIPPED, Voice
+
+_VOICE = Voice("revert")
+# Tests that live in a source file: Rust's test module, and docstrings with examples.
+_INLINE_TESTS = {"rs": re.compile(r"(?s)#\[cfg\(test\)\]\s*mod \w+ *\{.*"), "py": re.compile(r"(?s)(\"\"\"|''').*?\1")}
+
+
+def run(bench: Bench, _: Sequence[Tried]) -> Finding:
+    sources = bench.change.having("code", "data")
+    if not bench.test or not sources:
+        return SKIPPED
+    paths, case = [file.path for file in sources], "passed"
+    undone = without_the_change(bench)
+    if undone.ending == "unloadable" and (edits := _old_functions(sources)):
+        # The tests import something new. With that left in place, they may still get as far as the old bug.
+        partly = bench.retest(edits)
+        if partly.ending in ("passed", "failed", "hung"):
+            undone, paths, case = partly, list(edits), "passed-partly"
+    if undone.ending in ("empty", "missing"):
+        raise _VOICE.blocked("not-run", line=undone.line)
+    if undone.ending != "passed":
+        return _VOICE.held(undone.ending, line=undone.line)
+    bench.require_reach()
+    return Finding("lead", leads=(_VOICE.lead(case, paths, paths=paths, line=undone.line),))
+
+
+def without_the_change(bench: Bench) -> suite.Run:
+    return bench.retest_once({file.path: _undone(file) for file in bench.change.having("code", "data")})
+
+
+def inline_test_lines(file: File) -> set[int]:
+    pattern = _INLINE_TESTS.get(file.path.rpartition(".")[2])
+    lines: set[int] = set()
+    for found in pattern.finditer(file.new) if pattern else ():
+        if ">>>" in found[0] or found[0].startswith("#"):
+            first = file.new.count("\n", 0, found.start())
+            lines.update(range(first, first + found[0].count("\n") + 1))
+    return lines
+
+
+def _undone(file: File) -> bytes | None:
+    tests = inline_test_lines(file) if file.before else set()
+    undone = [(taken, put) for taken, put in file.hunks if not put or not tests.issuperset(put)]
+    if len(undone) == len(file.hunks):
+        return file.before
+    old, lines = file.old.split("\n"), file.new.split("\n")
+    for taken, put in reversed(undone):
+        lines[put.start : put.stop] = old[taken.start : taken.stop]
+    return "\n".join(lines).encode()
+
+
+def _old_functions(sources: Sequence[File]) -> scratch.Edits:
+    """Each file as it is now, but with the functions that it had before as they were."""
+    edits = {}
+    for file in sources:
+        before, after = syntax.parse(file.path, file.old), syntax.parse(file.path, file.new)
+        old, source = syntax.functions(before) if before else {}, file.new
+        for name, node in sorted(syntax.functions(after).items() if after else (), key=lambda each: -each[1].start):
+            if name in old and old[name].tokens != node.tokens:
+                source = source[: node.start] + old[name].text + source[node.end :]
+        if source != file.new:
+            edits[file.path] = source.encode()
+    return edits

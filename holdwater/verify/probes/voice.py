@@ -1,0 +1,32 @@
+"""How a probe says what it found. Its words are in templates/verify/notes/, under the probe's name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from holdwater.verify.bench import Blocked
+from holdwater.verify.model import Finding, Lead, digest
+from holdwater.verify.wording import say
+
+SKIPPED = Finding("skipped")
+
+
+class Voice(NamedTuple):
+    probe: str
+
+    def held(self, case: str, **values: Any) -> Finding:
+        return Finding("held", say(self.probe, case, **values))
+
+    def blocked(self, case: str, **values: Any) -> Blocked:
+        return Blocked(say(self.probe, case, **values))
+
+    def lead(self, case: str, about: Sequence[object], **values: Any) -> Lead:
+        """The id comes from what the lead is about, never from a line number, so a dismissal outlives other edits."""
+        name = f"{self.probe}-{digest(case, *about, length=6)}"
+        return Lead(name, say(self.probe, case, **values), say(self.probe, "advice"))
+
+
+def raised(leads: Iterable[Lead]) -> Finding | None:
+    unique = tuple({lead.id: lead for lead in leads}.values())
+    return Finding("lead", leads=unique) if unique else None

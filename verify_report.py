@@ -1,0 +1,186 @@
+#!/usr/bin/env python3
+# /// script
+# requires-python = ">=3.10"
+# dependencies = [
+#     "jinja2>=3.1.6", "pyyaml>=6", "markdown-it-py>=3", "filelock>=3.12", "ast-grep-py>=0.39",
+#     "hypothesis==6.155.7", "exceptiongroup>=1.2", "typing_extensions>=4.6",
+# ]
+# ///
+"""Verifies a claim by trying to break it. Exit 0 is PASS, 1 is FAIL and 3 is PARTIAL.
+
+plan -> attempts -> probes -> verdict -> report
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from typing import TYPE_CHECKING
+
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+
+import config
+from holdwater import incidents, verify
+from holdwater.core import bundle, cli
+from holdwater.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from holdwater.verify.bench import Bench
+    from holdwater.verify.history import History
+    from holdwater.verify.model import Finding, Plan, Tried
+    from holdwater.verify.verdict import Verification
+
+EXIT = {"PASS": 0, "FAIL": 1, "PARTIAL": 3}
+PLAN = """a plan:
+  claim: total_pages is right when total_items is a multiple of page_size.
+  test: python -m pytest -q
+  attempts:                  # shortest path to disproof first
+    - name: 20 items in pages of 10 must not make a third page
+      mode: edge-case        # or normal-path, regression, environment, stale-tests
+      run: python -c "import pager; print(pager.total_pages(20, 10))"
+      expect: {stdout: "2"}  # or exit, contains, lacks, matches
+    - name: any size that loses or invents a page
+      search:                # Python only
+        function: pager:total_pages
+        example: {total_items: 20, page_size: 10}
+        require: 0 <= total_items < 10**9 and page_size > 0
+        ensure: result == len(range(0, total_items, page_size))
+  untested: The suite has no total that is a multiple of the page size.
+"""
+
+
+def read_plan(arguments: argparse.Namespace) -> Plan:
+    """One claim, in one sentence: a verdict on two would hide which of them failed."""
+    if (arguments.plan is None) == (arguments.claim is None) or (arguments.plan and arguments.steps):
+        raise BadInput("Give either a plan file, or --claim with its attempts.", f"See `{cli.command('run', '-h')}`.")
+    if arguments.plan:
+        plan = verify.plan.read(arguments.plan, config.LIMITS)
+    else:
+        plan = verify.plan.from_flags(arguments.claim, arguments.steps)
+    given = {key: getattr(arguments, key) for key in ("test", "base", "untested", "cause", "prevent")}
+    return verify.plan.amended(plan, given, arguments.dismiss)
+
+
+def attempt(plan: Plan, bench: Bench, history: History) -> list[Tried]:
+    """Every attempt really runs, and the script takes down what it printed, so evidence cannot be typed."""
+    return verify.attempts.run_all(plan.attempts, bench, history.counterexamples())
+
+
+def probe(tried: list[Tried], bench: Bench) -> dict[str, Finding]:
+    """Green tests are a claim too. The probes ask whether they would have noticed a fix that is none."""
+    with bench.spending():
+        return verify.probes.run_all(bench, tried)
+
+
+def decide(verification: Verification) -> str:
+    """Computed, never typed. What could not be tried is doubt, and doubt is never a PASS."""
+    if verify.verdict.failures(verification):
+        return "FAIL"
+    return "PARTIAL" if verify.verdict.doubts(verification) else "PASS"
+
+
+def learn(verification: Verification, history: History, folder: Path) -> Path | None:
+    """A FAIL that has turned PASS becomes one lesson, so that the mistake is paid for once."""
+    return history.teach(verification, lambda **told: incidents.lessons.record(folder, origin="verify", **told))
+
+
+def run(arguments: argparse.Namespace) -> cli.Result:
+    from holdwater.core import files, settings, state
+
+    plan = read_plan(arguments)
+    verify.report.refuse_overwriting(arguments.output)
+    change = verify.change.find(plan, ours=[path for path in (arguments.plan, arguments.output) if path])
+    examined = verify.change.blob_ids(change, verify.change.examined(change, plan))
+    own = settings.load(change.root, config.DEFAULTS, config.LIMITS)
+    folder, history = settings.lessons_folder(change.repo, own), verify.history.History(state.folder_for(change.repo))
+    lessons = incidents.lessons.recall(folder, config.LIMITS, paths=list(examined), most=config.DEFAULTS.lessons_shown)
+
+    limits = {"budget": arguments.budget, "timeout": own.timeout, "keep": config.LIMITS.output_bytes}
+    with verify.bench.Bench(change, plan.test, **limits) as bench:
+        tried = attempt(plan, bench, history)
+        tests = bench.run_tests()
+        verification = verify.verdict.Verification(plan, change, examined, tried, tests, probe(tried, bench))
+
+    verdict = decide(verification)
+    verdict_id = history.record(verification, verdict)
+    lesson = learn(verification, history, folder) if verdict == "PASS" else None
+
+    data = verify.report.write(verification, verdict, verdict_id, lesson, again=same_command())
+    if arguments.output:
+        files.write_atomically(arguments.output, data["report"])
+    text = "\n\n".join(filter(None, [incidents.lessons.render(lessons), data["report"]]))
+    return cli.Result({**data, "lessons": lessons}, text, EXIT[verdict])
+
+
+def check(arguments: argparse.Namespace) -> cli.Result:
+    """The format alone, for a report from anywhere. Whether its evidence is true, only `run` can say."""
+    from holdwater.core import files, render
+
+    found = verify.report_format.check(files.read_text(arguments.report, config.LIMITS.yaml_bytes))
+    data = {"ok": not found.problems, **found._asdict()}
+    if found.problems:
+        data["next"] = f"mend the report, then {cli.command('check', str(arguments.report))}"
+    return cli.Result(data, render.render("verify/check.md", **data), 1 if found.problems else 0)
+
+
+def same_command() -> str:
+    """A long line of flags is not worth repeating to the one who has just typed it."""
+    words = sys.argv[1:]
+    line = cli.command(*(word for before, word in zip(["", *words], words, strict=False) if "-C" not in (before, word)))
+    return line if len(line) < 300 else "the same command"
+
+
+def path(typed: str) -> Path:
+    from pathlib import Path
+
+    return Path(typed)
+
+
+def seconds(typed: str) -> float:
+    if not 0 <= float(typed) <= 10**6:
+        raise argparse.ArgumentTypeError("give seconds, from 0 to 1000000")
+    return float(typed)
+
+
+def parser() -> cli.Parser:
+    top = cli.Parser(description=__doc__, epilog="With no command, `run` is meant. `run --help` shows a plan.")
+    commands = top.add_subparsers(metavar="COMMAND", required=True)
+
+    sub = commands.add_parser("run", help="try to break a claim, and report", epilog=PLAN)
+    add = sub.add_argument
+    add("plan", nargs="?", type=path, metavar="PLAN.yaml", help="the claim and the attempts to break it")
+    add("--claim", metavar="TEXT", help="the claim, in one sentence, instead of a plan file")
+    step = {"dest": "steps", "action": "append", "default": []}
+    add("--attempt", **step, type=lambda text: ("attempt", text), metavar="CMD", help="a command that may break it")
+    add("--expect", **step, type=lambda text: ("expect", text), metavar="STDOUT", help="what that command must print")
+    add("--test", metavar="CMD", help="the project's tests; the narrower, the more the probes can try")
+    add("--base", metavar="REF", help="the code before the change (default: HEAD if dirty, else the fork, else HEAD~1)")
+    budget = "for searches and probes (default: %(default)s)"
+    add("--budget", type=seconds, default=config.DEFAULTS.budget, metavar="SECONDS", help=budget)
+    add("--untested", metavar="TEXT", help="what the existing tests assume or miss")
+    add("--dismiss", action="append", default=[], metavar="LEAD=REASON", help="why a lead is harmless")
+    add("--cause", metavar="TEXT", help="after a FAIL: its root cause, for the lesson")
+    add("--prevent", metavar="TEXT", help="after a FAIL: the knowledge that would have prevented it")
+    add("-o", dest="output", type=path, metavar="FILE", help="also write the report here")
+    sub.set_defaults(run=run)
+
+    sub = commands.add_parser("check", help="test the format of a report from anywhere")
+    sub.add_argument("report", type=path, metavar="REPORT.md")
+    sub.set_defaults(run=check)
+    return top
+
+
+def with_command(argv: list[str]) -> list[str]:
+    """`run` may be left out."""
+    rest = list(argv)
+    while rest and (rest[0] in ("--json", "-C", "--page") or rest[0].startswith("--page=")):
+        del rest[: 2 if rest[0] in ("-C", "--page") else 1]
+    return argv if rest and rest[0] in ("run", "check", "-h", "--help") else ["run", *argv]
+
+
+if __name__ == "__main__":
+    bundle.relaunch_in_venv()
+    sys.exit(cli.main(parser(), config.LIMITS, with_command(sys.argv[1:])))
