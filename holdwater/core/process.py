@@ -129,6 +129,14 @@ def _wait(waiter: threading.Thread, timeout: float | None, trace: Path | None) -
             trace.touch()
 
 
+def is_running(trace: Path) -> bool:
+    """Whether a live parent is still waiting for the traced child."""
+    try:
+        return len(trace.read_text().split()) == 1 and time.time() < trace.stat().st_mtime + 8 * BEAT
+    except FileNotFoundError:
+        return False
+
+
 def wait_for_orphan(trace: Path) -> int:
     """After a kill: wait until the traced child is gone. Returns the last moment (ns) at which it ran for us."""
     if not trace.exists():

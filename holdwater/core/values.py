@@ -1,6 +1,6 @@
 """The types of the values in config.py. Named tuples, since importing dataclasses would slow every `--help`."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 
 class Routes(NamedTuple):
@@ -47,3 +47,13 @@ class Limits(NamedTuple):
     notes_bytes: int
     notes_entries: int
     output_bytes: int
+
+
+class Config(Protocol):
+    """config.py as a whole, which a root script hands to the package."""
+
+    ROUTES: Routes
+    COMMIT: CommitFormat
+    DEFAULTS: Defaults
+    PACING: Pacing
+    LIMITS: Limits

@@ -8,14 +8,14 @@ from pathlib import Path
 from holdwater.core import cli, settings, state
 from holdwater.core.errors import Gate
 from holdwater.core.settings import Command, Settings
-from holdwater.core.values import Defaults, Limits
+from holdwater.core.values import Config
 from holdwater.review import toolchain
 from holdwater.review.session import Plan, Session
 
 
-def rules(root: Path, verify: Sequence[str], defaults: Defaults, limits: Limits) -> Settings:
+def rules(root: Path, verify: Sequence[str], config: Config) -> Settings:
     """The project's settings, with the commands of `assess --verify`, else its own, else the detected ones."""
-    found = settings.load(root, defaults, limits)
+    found = settings.load(root, config.DEFAULTS, config.LIMITS)
     if verify:
         return found._replace(verify=tuple(map(Command, verify)))
     return found if found.verify is not None else found._replace(verify=toolchain.detect(root))
@@ -27,9 +27,9 @@ def basis(root: Path) -> str:
     return state.digest(written, toolchain.detect(root))
 
 
-def is_stale(session: Session, plan: Plan, defaults: Defaults, limits: Limits) -> bool:
+def is_stale(session: Session, plan: Plan, config: Config) -> bool:
     root = session.repo.root
-    return basis(root) != plan.basis and rules(root, plan.verify, defaults, limits) != plan.settings
+    return basis(root) != plan.basis and rules(root, plan.verify, config) != plan.settings
 
 
 def show_again() -> str:
@@ -40,16 +40,16 @@ def ask(plan: Plan) -> str:
     return f"Show the user the plan and wait for their yes. Then: {cli.command('confirm', plan.id)}"
 
 
-def fresh_plan(session: Session, defaults: Defaults, limits: Limits) -> Plan:
+def fresh_plan(session: Session, config: Config) -> Plan:
     if not session.plan:
         raise Gate("There is no plan.", f"Decide on the items, then: {cli.command('assess', 'FILE')}")
-    if is_stale(session, session.plan, defaults, limits):
+    if is_stale(session, session.plan, config):
         raise Gate("The project's commands or settings have changed since the plan was made.", show_again())
     return session.plan
 
 
-def confirmed_plan(session: Session, defaults: Defaults, limits: Limits) -> Plan:
-    plan = fresh_plan(session, defaults, limits)
+def confirmed_plan(session: Session, config: Config) -> Plan:
+    plan = fresh_plan(session, config)
     if session.confirmed != plan.id:
         raise Gate(f"The plan {'has changed and ' if session.confirmed else ''}is not confirmed.", ask(plan))
     return plan

@@ -24,7 +24,7 @@ _KEYS = ("id", "ids", "decision", "reason", "files", "group", "cause", "prevent"
 
 def write_blank(session: Session, items: Sequence[Item], limits: Limits) -> bool:
     """False if the file holds decisions that were not assessed yet: those are kept."""
-    path = session.folder / "decisions.yaml"
+    path = session.decisions_file
     with contextlib.suppress(BadInput):
         if state.digest(files.read_text(path, limits.yaml_bytes)) != session.worksheet:
             return False
@@ -53,7 +53,7 @@ def read(name: str, session: Session, limits: Limits) -> list[Entry]:
             entries[entry.id] = entry
     if not entries:
         raise BadInput(f"There is no decision in {name}.", f"Give an item a `decision`: {', '.join(DECISIONS)}.")
-    if Path(name).resolve() == (session.folder / "decisions.yaml").resolve():
+    if Path(name).resolve() == session.decisions_file.resolve():
         session.worksheet = state.digest(text)
     return list(entries.values())
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
+from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 from holdwater.core.settings import FILE, Command
 from holdwater.review import paths
@@ -57,8 +58,10 @@ def manifest_of(name: str) -> str | None:
     return str(path.with_name(_MANIFESTS[path.name])) if path.name in _MANIFESTS else None
 
 
-def advice() -> str:
-    return f"Edit the source instead, and let `regenerate` (`run` and `outputs`) in {FILE} rebuild the file."
+def refusal(made: dict[str, str], fault: str, step: str) -> Gate:
+    listed = "; ".join(f"{name} ({how})" for name, how in list(made.items())[:8])
+    rebuilt = f"Only source files are edited: `regenerate` in {FILE} (`run`, `outputs`) rebuilds the rest."
+    return Gate(f"A generated file {fault}: {listed}.", f"{step} {rebuilt}", data={"generated": list(made)})
 
 
 def _header(repo: Repo, name: str) -> str | None:
@@ -73,5 +76,5 @@ def _header(repo: Repo, name: str) -> str | None:
         about_itself = re.match(r"(?i)\W*(?:\w+\W+)?(?:auto\W?)?generated|.*\b(?:this|do not|automatically)\b", line)
         nearby = " ".join(lines[max(0, number - 2) : number + 4])
         if _GENERATED.search(line) and about_itself and _HANDS_OFF.search(nearby):
-            return line.strip(" \t#/*-;<>!\"")[:200]
+            return line.strip(' \t#/*-;<>!"')[:200]
     return None

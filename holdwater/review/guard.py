@@ -27,7 +27,7 @@ VERSION = 1
 class Guard:
     def __init__(self, repo: Repo, warn: Callable[[str], None]) -> None:
         self._repo, self._warn = repo, warn
-        self.folder = repo.state_dir / "worktrees" / state.digest(str(repo.root))
+        self.folder = worktree.state_folder(repo)
         self.trace = self.folder / "trace"
         self._journal, self._copies = self.folder / "journal.json", self.folder / "copies"
         self._kept = repo.state_dir / "kept" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
@@ -38,7 +38,7 @@ class Guard:
         """The `free` paths may change. With `commits`, so may HEAD."""
         shutil.rmtree(self._copies, ignore_errors=True)
         for name, change in before.changes.items():
-            if change.fingerprint not in (MISSING, FOLDER):
+            if change.fingerprint not in (MISSING, FOLDER) and not worktree.is_litter(name):
                 _copy(self._repo.root / name, self._copies / name, change.fingerprint.startswith("large"))
         self.trace.unlink(missing_ok=True)
         journal = {"before": before, "free": list(free), "commits": commits}
@@ -75,9 +75,9 @@ class Guard:
             return self._give_up(before, now, quietly=cut_short)
         changed = [name for name in {**before, **now.changes} if self._differs(name, before, now)]
         # A formatter that is cut short may leave half a file, so then even the fix goes back to how it was.
-        free = () if cut_short and now.head == head else (*journal["free"], *(adopt(changed) if adopt else ()))
+        free = set() if cut_short and now.head == head else {*journal["free"], *(adopt(changed) if adopt else ())}
         restored, left = [], []
-        for name in (name for name in changed if not paths.under(name, free)):
+        for name in (name for name in changed if not paths.under(name, free) and not worktree.is_litter(name)):
             if until is not None and self._is_later_edit(name, now, until):
                 left += [name] if name in before else []
             elif name in before or not _is_new(now.changes[name]):

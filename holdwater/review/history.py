@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -104,9 +105,16 @@ class History:
             return None
         with tempfile.TemporaryDirectory() as folder:
             env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
-            self._repo.git("read-tree", self.tip, env=env)
+            # Writing an index calls a hook, and the hooks may come from a branch that the user has not yet approved.
+            self._repo.attempt("-c", f"core.hooksPath={folder}", "read-tree", self.tip, env=env)
             for applied, direction in ((True, ["--reverse"]), (False, [])):
                 check = ("apply", "--cached", "--check", "--whitespace=nowarn", *direction)
                 if self._repo.attempt(*check, stdin=patch, env=env).ok:
                     return applied
         return None
+
+
+def others(repo: Repo, base: str, entries: Iterable[Entry], style: CommitFormat) -> list[Commit]:
+    """The commits since `base` that are not the plan's own fixes, oldest first. A merge stands for what it brings."""
+    ours = {f"{style.item_trailer}: {entry.mark}" for entry in entries if entry.decision == "address"}
+    return [c for c in log(repo, "--first-parent", "--reverse", f"{base}..HEAD") if ours.isdisjoint(c.lines)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -36,9 +36,9 @@ def typed(root: Path, names: Iterable[str]) -> list[str]:
     return found
 
 
-def under(path: str, places: Iterable[str]) -> bool:
+def under(path: str, places: Container[str]) -> bool:
     """Whether the path is one of these files, or lies in one of these folders."""
-    return any(path == place or path.startswith(place + "/") for place in places)
+    return path in places or ("/" in path and under(path.rpartition("/")[0], places))
 
 
 def matches(path: str, globs: Iterable[str]) -> bool:

@@ -46,6 +46,11 @@ class Finding(NamedTuple):
     def place(self) -> str:
         return f"{self.path}:{self.line}" if self.path and self.line else self.path or f"in the {self.kind}"
 
+    @property
+    def link(self) -> str:
+        """The URL, if it is only that. In a saved file it could be anything."""
+        return self.url if re.fullmatch(r"https?://[\w./:#?=&%~+-]{1,400}", self.url, re.ASCII) else ""
+
 
 class Fix(NamedTuple):
     sha: str
@@ -64,7 +69,7 @@ class Entry(NamedTuple):
     cause: str = ""
     prevent: str = ""
     told: str = ""  # the reason as given at `commit`
-    verdict: str = ""  # the claim that was verified
+    verdict: str = ""  # with the claim, as the reply cites it
     fixes: tuple[Fix, ...] = ()
     pushed: str = ""  # the newest of them that was seen on the pull request
     suggested_on: str = ""  # the file's fingerprint before the suggestion was applied
@@ -82,8 +87,17 @@ class Entry(NamedTuple):
         return f"{self.id} {self.finding.round}"
 
     @property
+    def words(self) -> str:
+        return self.told or self.reason
+
+    @property
     def waiting(self) -> bool:
         return self.decision == "address" and not self.fixes and self.reply is None
+
+    @property
+    def teaches(self) -> bool:
+        """Whether its fix is recorded as a lesson."""
+        return self.decision == "address" and (self.finding.severity in SERIOUS or bool(self.prevent))
 
     @property
     def unpushed(self) -> bool:
@@ -110,7 +124,16 @@ class Baseline(NamedTuple):
     branch: str
     dirty: dict[str, str]  # at the first `confirm`
     left_out: dict[str, str]  # changed since, and settled with --without
-    by_products: list[str]  # new files that the project's commands made
+    by_products: dict[str, str]  # new files that the project's commands made
+    regenerated: dict[str, str]  # as our last try left them, so that they are not taken for hand edits
+
+    def is_users(self, path: str) -> bool:
+        return path in self.dirty or path in self.left_out
+
+
+class Hold(NamedTuple):
+    why: str
+    step: str  # the command that lifts it: fetch, assess or commit
 
 
 class Session:
@@ -129,9 +152,9 @@ class Session:
             self.plan = _plan(stored["plan"]) if stored.get("plan") else None
             self.confirmed: str = stored.get("confirmed", "")
             self.baseline = Baseline(**stored["baseline"]) if stored.get("baseline") else None
-            self.passes: list[str] = stored.get("passes", [])
+            self.outcomes: dict[str, int] = stored.get("outcomes", {})  # exit codes, by command and tree
             self.committing: dict[str, Any] | None = stored.get("committing")
-            self.held: dict[str, str] = stored.get("held", {})
+            self.held = {id: Hold(**hold) for id, hold in stored.get("held", {}).items()}
             self.worksheet: str = stored.get("worksheet", "")
         except (KeyError, TypeError, AttributeError):
             raise BadInput(f"{self.folder / 'session.json'} is damaged.", "Move it away and fetch again.") from None
@@ -160,6 +183,14 @@ class Session:
     def undecided(self) -> list[str]:
         return [id for id in self.listed if id not in self.entries]
 
+    @property
+    def decisions_file(self) -> Path:
+        return self.folder / "decisions.yaml"
+
+    @property
+    def outbox(self) -> Path:
+        return self.folder / "outbox.json"
+
     def groups(self) -> list[list[Entry]]:
         """The open fixes, one list for each commit."""
         grouped: dict[tuple[str, str], list[Entry]] = {}
@@ -181,16 +212,18 @@ class Session:
     def update(self, id: str, **changes: Any) -> None:
         self.entries[id] = self.entries[id]._replace(**changes)
 
+    def release(self, id: str, step: str) -> None:
+        if id in self.held and self.held[id].step == step:
+            del self.held[id]
+
     def forget_plan(self) -> None:
         self.listed = [id for id in self.listed if id not in self.entries or self.entries[id].reply is None]
         self.entries, self.plan, self.confirmed, self.baseline, self.held = {}, None, "", None, {}
 
     def make_current(self) -> None:
         """Later commands here, and on the pull request's branch in any worktree, mean this review."""
-        pointers = _pointers(self._repo)
-        if self.head.get("branch"):
-            pointers.append(_pointer(self._repo, "branch", self.head["branch"]))
-        for pointer in pointers:
+        named = [_pointer(self._repo, "branch", self.head["branch"])] if self.head.get("branch") else []
+        for pointer in {*_pointers(self._repo), *named}:
             state.save(pointer, VERSION, {"review": self.folder.name})
 
 

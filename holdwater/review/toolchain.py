@@ -105,6 +105,12 @@ def node_scripts(root: Path) -> dict[str, str]:
         return {}
 
 
+def script_behind(line: str, scripts: dict[str, str]) -> str | None:
+    """What a line such as `npm test` really runs."""
+    found = re.fullmatch(r"(?:npm|pnpm|yarn|bun) (?:run )?(\S+)", line)
+    return scripts.get(found[1]) if found else None
+
+
 def _node(root: Path) -> Found:
     scripts = node_scripts(root)
     locks = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}

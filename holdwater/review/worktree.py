@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from holdwater.core import state
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 
@@ -79,6 +80,15 @@ def fingerprint(path: Path) -> str:
         return FOLDER  # like a nested repository: there, but not ours to copy
 
 
+def is_litter(path: str) -> bool:
+    """Python writes these on every run, and many projects forget to ignore them."""
+    return "__pycache__" in path.split("/") and path.endswith(".pyc")
+
+
+def state_folder(repo: Repo) -> Path:
+    return repo.state_dir / "worktrees" / state.digest(str(repo.root))
+
+
 def require_at_rest(repo: Repo) -> None:
     for name, operation in _UNDER_WAY.items():
         if (repo.git_dir / name).exists():
@@ -89,6 +99,20 @@ def refresh_index(repo: Repo, names: Iterable[str], env: dict[str, str] | None =
     """Set these paths in the index to what a commit has, and no others."""
     if specs := "".join(f":(literal){name}\0" for name in names):
         repo.git("reset", "-q", to, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=specs, env=env)
+
+
+def write_committed(repo: Repo, name: str, change: Change | None, root: Path) -> bool:
+    """Make a changed file under `root` what HEAD has, or remove it if it is new. True if it was written."""
+    path = root / name
+    if not change or change.fingerprint == FOLDER or change.committed.startswith(("120000", "160000")):
+        return False
+    content = repo.attempt("cat-file", "--filters", f"HEAD:{name}")
+    if path.is_symlink() or not content.ok:
+        path.unlink(missing_ok=True)
+    if content.ok:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.stdout.encode(errors="surrogateescape"))
+    return content.ok
 
 
 def some(names: Iterable[str], most: int = 8) -> str:

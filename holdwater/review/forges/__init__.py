@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from holdwater.core.errors import RemoteFailed
+from holdwater.core.errors import Gate, RemoteFailed
 
 if TYPE_CHECKING:
     from holdwater.review.model import PullRequest, Thread
@@ -27,6 +27,17 @@ class Source(NamedTuple):
 
 class Doubt(RemoteFailed):
     """A write may or may not have been applied. Read before writing again."""
+
+
+class RateLimited(RemoteFailed):
+    """For longer than we wait."""
+
+
+def pending_review() -> Gate:
+    return Gate(
+        "You have a pending review on this pull request, and a reply would vanish into it.",
+        "Ask the user to submit or discard that review on GitHub, then publish again.",
+    )
 
 
 class Forge(Protocol):

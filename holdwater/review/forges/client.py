@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 import github
 
 from holdwater.core import cli
-from holdwater.core.errors import Gate, RemoteFailed
+from holdwater.core.errors import RemoteFailed
 from holdwater.core.text import one_line
 from holdwater.core.values import Pacing
-from holdwater.review.forges import Doubt
+from holdwater.review.forges import Doubt, RateLimited, pending_review
 from holdwater.review.forges.access import Access
 
 _AGAIN = "Run the same command again; nothing is posted twice."
@@ -28,10 +28,6 @@ class Refused(RemoteFailed):
     def __init__(self, status: int, message: str, fix: str) -> None:
         super().__init__(message, fix)
         self.status = status
-
-
-class RateLimited(RemoteFailed):
-    """For longer than we wait."""
 
 
 class Client:
@@ -141,13 +137,6 @@ def _rate_limit(status: int, headers: dict[str, Any], answer: Any) -> int | None
     if after.isdecimal():
         return int(after)
     return max(1, math.ceil(int(reset) - time.time())) if spent and reset.isdecimal() else 60
-
-
-def pending_review() -> Gate:
-    return Gate(
-        "You have a pending review on this pull request, and a reply would vanish into it.",
-        "Ask the user to submit or discard that review on GitHub, then publish again.",
-    )
 
 
 def _refusal(status: int, answer: Any) -> Exception:

@@ -8,8 +8,8 @@ from typing import Any
 
 from holdwater.core.errors import BadInput, RemoteFailed
 from holdwater.core.values import Limits, Routes
-from holdwater.review.forges import Source, graphql, rest
-from holdwater.review.forges.client import Client, RateLimited, Refused
+from holdwater.review.forges import RateLimited, Source, graphql, rest
+from holdwater.review.forges.client import Client, Refused
 from holdwater.review.model import PullRequest, Thread
 
 

@@ -12,13 +12,12 @@ from holdwater.review.forges import Source, saved
 from holdwater.review.model import Author, Message, PullRequest, Thread
 
 VERSION = 1
-FILE = "outbox.json"
 _FIRST_ID = 10**15  # above any of GitHub's own
 
 
 class Outbox:
-    def __init__(self, source: Source, folder: Path, routes: Routes, limits: Limits) -> None:
-        self._source, self._path, self._routes, self._limits = source, folder / FILE, routes, limits
+    def __init__(self, source: Source, path: Path, routes: Routes, limits: Limits) -> None:
+        self._source, self._path, self._routes, self._limits = source, path, routes, limits
 
     def read(self) -> PullRequest:
         pr = saved.read([Path(name) for name in self._source.files], self._source.viewer, self._limits)

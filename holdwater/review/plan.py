@@ -1,0 +1,159 @@
+"""Turns decisions into the plan that the user approves."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from holdwater.core import state
+from holdwater.core.errors import Gate
+from holdwater.core.git import Repo
+from holdwater.core.values import Config
+from holdwater.review import approval, branch, generated, history, message, paths, replies, toolchain, worktree
+from holdwater.review.session import Entry, Plan, Session
+
+_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "pre-push")
+
+
+def merge(session: Session, decided: Sequence[Entry], config: Config) -> list[str]:
+    """Lay the decisions over the earlier ones, keeping the commits made. Returns what changed."""
+    midway = bool(session.open_entries)
+    if not midway and decided:
+        session.plan, session.baseline, session.confirmed = None, None, ""
+    head = session.repo.commit_of("HEAD")
+    past = history.History(session.repo, head, config.COMMIT) if head else None
+    changes = []
+    for new in decided:
+        old = session.entries.get(new.id)
+        if old and (old.reply or old.sent_at) and old.finding.seen == new.finding.seen:
+            if (old.decision, old.reason) != (new.decision, new.reason):
+                changes.append(f"{new.id}: not changed, as its reply is out. To answer again, `fetch --all` first")
+            continue
+        if old and not (old.reply or old.sent_at):
+            new = _continued(old, new)
+        if past and new.decision == "address" and not new.fixes:
+            new = new._replace(fixes=tuple(commit.fix for commit in past.standing(new)))
+        changes += [f"{new.id}: {change}" for change in _differences(old, new) if midway]
+        session.entries[new.id] = new
+        session.held.pop(new.id, None)
+        session.hidden.pop(new.id, None)
+    return changes
+
+
+def _continued(old: Entry, new: Entry) -> Entry:
+    return new._replace(
+        finding=new.finding._replace(round=old.finding.round),
+        fixes=old.fixes,
+        pushed=old.pushed,
+        verdict=old.verdict,
+        suggested_on=old.suggested_on,
+        told=old.told if new.reason == old.reason else "",
+        cause=new.cause or old.cause,
+        prevent=new.prevent or old.prevent,
+    )
+
+
+def _differences(old: Entry | None, new: Entry) -> list[str]:
+    if not old or old.done:
+        return [f"added ({new.decision})"]
+    if old.decision != new.decision:
+        return [f"{old.decision} -> {new.decision}"]
+    changed = [name for name in ("reason", "files", "group") if getattr(old, name) != getattr(new, name)]
+    changed += ["thread"] * (old.finding.text != new.finding.text)
+    return [f"changed {', '.join(changed)}"] if changed else []
+
+
+def make(session: Session, verify: Sequence[str], by_hand: bool, config: Config) -> Plan:
+    """The id covers all that the user is shown, so that their yes cannot be spent on anything else."""
+    repo, entries = session.repo, session.open_entries
+    if not entries:
+        raise Gate("There is nothing to plan.", "Give `assess` a file of decisions on what `fetch` listed.")
+    verify = list(verify or (session.plan.verify if session.plan else ()))
+    rules = approval.rules(repo.root, verify, config)
+    planned = {path for entry in entries for path in entry.files}
+    if made := generated.explain(repo, planned, rules.regenerate):
+        raise generated.refusal(made, "cannot be in the plan", "Put the source in `files`, and assess again.")
+    base = branch.last_seen_tip(session) if session.groups() else None
+    others = history.others(repo, base, session.entries.values(), config.COMMIT) if base else []
+    carried = [[commit.sha, commit.lines[0]] for commit in others]
+    approved = [(e.id, e.finding.text, e.decision, e.reason, e.files, e.group) for e in entries]
+    id = "p" + state.digest(session.source[:3], sorted(approved), rules, carried, by_hand)[:9]
+    return Plan(id, rules, approval.basis(repo.root), verify, by_hand, carried)
+
+
+def describe(session: Session, plan: Plan, config: Config) -> dict[str, Any]:
+    """The plan as JSON, which is also all that its template shows."""
+    rules, groups = plan.settings, session.groups()
+    stages = {"regenerate": rules.regenerate, "verify": rules.verify or (), "before_push": rules.before_push}
+    scripts = toolchain.node_scripts(session.repo.root)
+    steps = [
+        {"stage": stage, "run": c.run, "paths": c.paths, "script": toolchain.script_behind(c.run, scripts)}
+        for stage, commands in stages.items()
+        for c in (commands if groups else ())
+    ]
+    return {
+        "plan_id": plan.id,
+        "pr": {"repo": session.source.repo, "number": session.source.number},
+        "commits": [
+            {
+                "ids": [entry.id for entry in group],
+                "group": group[0].group or None,
+                "files": sorted({path for entry in group for path in entry.files}),
+                "sha": None if any(entry.waiting for entry in group) else group[0].fixes[-1].sha,
+            }
+            for group in groups
+        ],
+        "replies": [_reply(entry, rules.resolve_threads) for entry in _to_answer(session)],
+        "skipped": [entry.id for entry in session.open_entries if entry.decision == "skip"],
+        "undecided": session.undecided,
+        "commands": [step["run"] for step in steps],
+        "steps": steps,
+        "hooks": _hooks(session.repo) if groups else [],
+        "co_authors": list(dict.fromkeys(name for g in groups for name in message.co_authors(g, plan, config.COMMIT))),
+        "push_to": branch.destination_name(session) if groups else None,
+        "carried": [{"sha": sha, "subject": subject} for sha, subject in plan.carried],
+        "outbox": bool(session.source.files),
+        "warnings": list(_warnings(session, plan)),
+    }
+
+
+def _to_answer(session: Session) -> list[Entry]:
+    return [entry for entry in session.open_entries if entry.decision != "skip" and entry.reply is None]
+
+
+def _reply(entry: Entry, resolve_threads: str) -> dict[str, Any]:
+    return {
+        "id": entry.id,
+        "decision": entry.decision,
+        "to": entry.finding.author,
+        "place": entry.finding.place,
+        "title": entry.finding.title,
+        "body": replies.words(entry, [fix.sha for fix in entry.fixes] or ["<commit>"]),
+        "resolves": replies.resolves(entry, resolve_threads),
+    }
+
+
+def _hooks(repo: Repo) -> list[str]:
+    folder = repo.root / repo.git("rev-parse", "--git-path", "hooks")
+    return [name for name in _HOOKS if (folder / name).is_file() and os.access(folder / name, os.X_OK)]
+
+
+def _warnings(session: Session, plan: Plan) -> Iterator[str]:
+    groups = [group for group in session.groups() if any(entry.waiting for entry in group)]
+    uses = Counter(path for group in groups for path in {path for entry in group for path in entry.files})
+    if shared := [path for path, count in uses.items() if count > 1]:
+        yield f"Several commits share {worktree.some(shared)}: edit and commit them one after the other."
+    if bare := [group[0].id for group in groups if not any(entry.files for entry in group)]:
+        yield f"No file is planned for {worktree.some(bare)}: give `files`, or `--also PATH` at commit."
+    if groups and not plan.settings.verify:
+        yield "No formatter, linter or test was found, so nothing verifies the fixes. Add one with --verify CMD."
+    if untaught := [entry.id for group in groups for entry in group if entry.teaches and not entry.prevent]:
+        yield f"The fix for {worktree.some(untaught)} becomes a lesson: give it `prevent`, here or at commit."
+    changes = worktree.read(session.repo).changes if groups else {}
+    users = [path for path in changes if not session.baseline or session.baseline.is_users(path)]
+    if dirty := [path for path in users if paths.under(path, uses) and not worktree.is_litter(path)]:
+        yield f"Uncommitted changes in {worktree.some(dirty)}: commit them first, or `confirm --include` them."
+    if groups and branch.is_behind(session):
+        yield "The checkout lacks the pull request's newest commit: `git pull` first, or the push will be rejected."

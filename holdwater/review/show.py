@@ -1,0 +1,48 @@
+"""One item whole: its thread as written, and its code as it is now."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from holdwater.core import files
+from holdwater.core.errors import BadInput
+from holdwater.core.git import Repo
+from holdwater.review import anchor
+from holdwater.review.fetched import Fetched
+from holdwater.review.session import Finding, Session
+
+_AROUND = 12
+_MOST = 120  # lines
+
+
+class Excerpt(NamedTuple):
+    first: int
+    lines: list[str]
+    commented: list[int]  # empty where the lines have changed since the review
+
+
+def item(session: Session, repo: Repo | None, id: str) -> dict[str, Any]:
+    fetched = Fetched(session)
+    finding = fetched.require(id.strip().lower())
+    code = excerpt(repo, finding, fetched.local_head) if repo else None
+    shown = ("id", "kind", "comment_id", "author", "path", "line", "severity", "text", "suggestion", "outdated", "url")
+    return {
+        **{name: getattr(finding, name) for name in shown},
+        "messages": [{"author": author, "body": body} for author, body in fetched.raw(finding)],
+        "diff_hunk": finding.diff_hunk,
+        "code": code and code._asdict(),
+    }
+
+
+def excerpt(repo: Repo, finding: Finding, head_at_fetch: str, around: int = _AROUND) -> Excerpt | None:
+    path = anchor.file_of(repo.root, finding)
+    try:
+        lines = anchor.split(files.decode(path.read_bytes(), str(path))) if path else []
+    except BadInput:  # not text
+        return None
+    found = anchor.locate(repo, finding, lines, head_at_fetch) if lines else None
+    last = min(finding.line or around, len(lines))
+    place = found or range(min(finding.start_line or last, last) - 1, last)
+    start = max(0, place.start - around)
+    shown = lines[start : min(place.stop + around, start + _MOST)]
+    return Excerpt(start + 1, [line[:400] for line in shown], [at + 1 for at in found or ()]) if shown else None

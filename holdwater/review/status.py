@@ -1,0 +1,85 @@
+"""Where things stand, and the one thing to do next. It must start fast, so it uses no template and takes no lock."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from holdwater.core import cli, process
+from holdwater.core.values import Config
+from holdwater.review import approval, worktree
+from holdwater.review.session import Entry, Session
+
+
+def next_step(session: Session) -> str:
+    held = {hold.step: id for id, hold in session.held.items()}
+    if session.plan and session.open_entries and session.confirmed != session.plan.id:
+        return approval.ask(session.plan)
+    for group in session.groups():
+        if waiting := [entry for entry in group if entry.waiting]:
+            files = worktree.some({path for entry in group for path in entry.files}) or "the source"
+            lesson = ["--prevent", "TEXT"] * any(entry.teaches and not entry.prevent for entry in group)
+            return f"Edit {files}, then: {cli.command('commit', waiting[0].id, '-m', 'SUBJECT', *lesson)}"
+    if any(entry.id not in session.held for entry in session.open_entries):
+        return cli.command("publish")
+    if "commit" in held:
+        return f"Make the fix again, or name it with --same-as SHA: {cli.command('commit', held['commit'])}"
+    if "fetch" in held:
+        return f"Read what is new, then assess {worktree.some(session.held)} again: {cli.command('fetch')}"
+    if held or session.undecided:
+        return decide(session)
+    return "Nothing is left to do."
+
+
+def decide(session: Session) -> str:
+    again = [id for id, hold in session.held.items() if hold.step == "assess"]
+    what = f"{worktree.some(again)} again" if again else "each item, after reading its code"
+    file = str(session.decisions_file) if session.undecided and not again else "FILE"
+    return (
+        f"Decide on {what} (address, defer, disagree, answer or skip) in the file, then: {cli.command('assess', file)}"
+    )
+
+
+def report(session: Session | None, config: Config) -> cli.Result:
+    if not session:
+        return cli.Result({"pr": None, "items": [], "next": cli.command("fetch")}, "No review has been fetched here.")
+    items = [{"id": id, "decision": None, "state": "to decide", "commits": []} for id in session.undecided]
+    items += [
+        {"id": e.id, "decision": e.decision, "state": _state(session, e), "commits": [fix.sha for fix in e.fixes]}
+        for e in session.entries.values()
+    ]
+    plan = session.plan
+    data: dict[str, Any] = {
+        "pr": {"repo": session.source.repo, "number": session.source.number},
+        "plan_id": plan and plan.id,
+        "confirmed": bool(plan and plan.id == session.confirmed),
+        "items": items,
+        "next": next_step(session),
+    }
+    lines = [f"Review of {session.source.name}"]
+    if plan and session.open_entries:
+        if approval.is_stale(session, plan, config):
+            data |= {"confirmed": False, "next": approval.show_again()}
+        lines.append(f"Plan {plan.id}: {'confirmed' if data['confirmed'] else 'not confirmed'}")
+        data["next"] = _unfinished(session, data["next"])
+    for item in items:
+        lines.append(f"  {item['id']}  {item['decision'] or '':<8}  {item['state']}")
+    return cli.Result(data, "\n".join(lines))
+
+
+def _state(session: Session, entry: Entry) -> str:
+    if entry.id in session.held:
+        return f"held: {session.held[entry.id].why}"
+    if entry.done:
+        return "replied" if entry.reply else "no reply due"
+    if entry.unpushed:
+        return f"committed as {entry.fixes[-1].sha[:7]}, to push"
+    return "to fix" if entry.waiting else "to skip" if entry.decision == "skip" else "to reply"
+
+
+def _unfinished(session: Session, step: str) -> str:
+    folder = worktree.state_folder(session.repo)
+    if process.is_running(folder / "trace"):
+        return f"A command is still running. Wait for it to end, then: {cli.command('status')}"
+    if session.committing or (folder / "journal.json").exists():
+        return f"The last command was cut short; the next one puts the work tree right first. {step}"
+    return step
