@@ -10,7 +10,7 @@ from holdwater.core import cli, text
 from holdwater.core.errors import BadInput
 from holdwater.core.process import Ran
 from holdwater.verify import obstacles, search
-from holdwater.verify.bench import Bench
+from holdwater.verify.bench import Bench, Blocked
 from holdwater.verify.change import Change
 from holdwater.verify.model import Attempt, Case, Expectation, Outcome, Tried
 from holdwater.verify.scratch import Copy
@@ -66,6 +66,16 @@ def _commands(attempt: Attempt, bench: Bench, copy: Copy) -> Tried:
         shown.append(f"[{len(judged) - _CASES_SHOWN} more not shown]")
     counterexample = masked(worst.case.command) if worst.outcome == "broke" else None
     return Tried(attempt, worst.outcome, summary, "\n".join(shown), counterexample)
+
+
+def breaks(case: Case, bench: Bench, copy: Copy, env: Mapping[str, str]) -> bool:
+    """Once more, in another environment and within the budget."""
+    bench.require_time()
+    timeout = min(bench.timeout, bench.seconds_left())
+    judged = _judge(case, copy.run(case.command, timeout, env), bench.change, timeout)
+    if judged.ran.timed_out:
+        raise Blocked(say("bench", "budget"))
+    return judged.outcome == "broke"
 
 
 def _judge(case: Case, ran: Ran, change: Change, timeout: float) -> _Judged:

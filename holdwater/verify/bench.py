@@ -87,6 +87,12 @@ class Bench:
         yield copy
         self._idle.append(copy)
 
+    @contextlib.contextmanager
+    def copy_alone(self) -> Iterator[scratch.Copy]:
+        """A clean copy while no tests run, for commands that may share a port or a file with them."""
+        with self._running(WIDTH), self.copy() as copy:
+            yield copy
+
     def run_tests(self) -> suite.Run | None:
         """A failure in the copy is confirmed in the project itself, since some tests pass only where they live."""
         if not self.test:
@@ -102,14 +108,12 @@ class Bench:
         in_place = suite.read(ran, self.change)
         return in_place if in_place.ending == "passed" else self.control
 
-    def retest(
-        self, edits: scratch.Edits | None = None, env: Mapping[str, str] | None = None, *, alone: bool = False
-    ) -> suite.Run:
+    def retest(self, edits: scratch.Edits | None = None, env: Mapping[str, str] | None = None) -> suite.Run:
         """The tests again, within the budget. They have `hung` only if they were given their full patience."""
         assert self.test and self.control
         if self.control.ending != "passed":
             raise Blocked(say("bench", "control", line=self.control.line))
-        alone = alone or self._collides
+        alone = self._collides
         patience = min(self.timeout, 5 + 5 * self.control.ran.seconds)
         with self._running(WIDTH if alone else 1):
             self.require_time()

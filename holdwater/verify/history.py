@@ -1,4 +1,4 @@
-"""What earlier runs leave for later ones: verdicts to cite, counterexamples to try first, and failures to learn from."""
+"""What runs leave for later ones: verdicts to cite, counterexamples to try first, and failures to learn from."""
 
 from __future__ import annotations
 

@@ -188,6 +188,8 @@ def _filled(command: str, given: Node) -> str:
 
     def fill(place: re.Match[str]) -> str:
         quote = _open_quote(command[: place.start()])
+        if quote and not re.search(r"""[\\$`!%\n]""" if quote == '"' else "'", joined) and quote not in joined:
+            return joined
         return quote + text.shell_words(joined) + quote if quote else text.shell_words(*words)
 
     return re.sub(r"\{input\}", fill, command)

@@ -45,6 +45,17 @@ class Run:
     line: str  # the line of output that says most
     ran: Ran
 
+    @property
+    def asserted(self) -> bool:
+        """Whether an assertion failed, and not only the code under test."""
+        return bool(_ASSERTED.search(_readable(self.ran.output)))
+
+    @property
+    def failures(self) -> set[str]:
+        """The line that names each failed test, without its number and its time."""
+        lines = _FIRST_FAILURE.findall(_readable(self.ran.output))
+        return {re.sub(r"^(?:not ok )?\d+| - .*| \([\d.]+ ?m?s\)", "", line.strip(), count=1) for line in lines}
+
 
 def read(ran: Ran, change: Change) -> Run:
     output = _readable(ran.output)

@@ -8,11 +8,11 @@ from types import ModuleType
 from holdwater.core import bundle, cli
 from holdwater.verify.bench import Bench, Blocked, in_parallel
 from holdwater.verify.model import Finding, Tried
-from holdwater.verify.probes import revert
+from holdwater.verify.probes import environment, hardcode, mutation, revert, siblings, tamper
 from holdwater.verify.wording import say
 
-READING = ()  # these only read the change, in a fraction of a second
-RUNNING = (revert,)  # these run the tests, and the fewer times the earlier
+READING = (tamper, hardcode, siblings)  # these only read the change, in a fraction of a second
+RUNNING = (revert, environment, mutation)  # these run the tests, and the fewer times the earlier
 
 
 def run_all(bench: Bench, tried: Sequence[Tried]) -> dict[str, Finding]:

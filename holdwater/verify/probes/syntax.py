@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -38,6 +38,7 @@ NUMBERS = {"integer", "float", "number", "int_literal", "float_literal", "intege
 CONSTANTS = {"true", "false", "none", "null", "undefined", "nil", "null_literal"}
 LITERALS = STRINGS | NUMBERS | CONSTANTS | {"regex"}
 _INTERPOLATIONS = {"interpolation", "template_substitution"}
+_PUNCTUATION = ("", ",", ";")
 _LARGEST = 1_000_000  # characters; more is generated or bundled
 _DEEPEST = 150
 
@@ -119,7 +120,7 @@ class Node:
     @cached_property
     def leaves(self) -> list[Node]:
         """Without the punctuation that a formatter adds and takes away."""
-        return [node for node in self.walk() if not node.children and node.text.strip() not in ("", ",", ";")]
+        return [node for node in self.walk() if not node.children and node.text.strip() not in _PUNCTUATION]
 
     @property
     def token(self) -> str:
@@ -146,7 +147,6 @@ def language_of(path: str) -> str | None:
     return LANGUAGES.get(PurePosixPath(path).suffix.lower())
 
 
-@lru_cache(maxsize=64)
 def parse(path: str, source: str) -> Node | None:
     """None for a language that is not known here."""
     if not (language := language_of(path)) or len(source) > _LARGEST:
@@ -160,6 +160,22 @@ def unwrapped(node: Node) -> Node:
     while node.kind == "parenthesized_expression" and len(node.parts) == 1:
         node = node.parts[0]
     return node
+
+
+def is_condition(node: Node) -> bool:
+    if not node.parent or node.parent.kind not in BRANCHES:
+        return False
+    return node is (node.parent.field("condition") or node.parent.parts[1])  # Python's `a if b else c` names no field
+
+
+def tokens_on(tree: Node, lines: range) -> list[str]:
+    leaves = (node for node in tree.walk(frozenset(lines)) if not node.children)
+    return [leaf.token for leaf in leaves if leaf.text.strip() not in _PUNCTUATION]
+
+
+def changed_functions(path: str, source: str, lines: Iterable[int]) -> set[str]:
+    tree = parse(path, source)
+    return {node.name for node in tree.walk(frozenset(lines)) if node.kind in FUNCTIONS} - {""} if tree else set()
 
 
 def functions(tree: Node) -> dict[str, Node]:
