@@ -42,11 +42,20 @@ def find(text: str) -> str | None:
         number = int(month) if month.isdigit() else _MONTHS.index(month[:3].casefold()) + 1
         if date := _valid(int(match["year"]), number, int(match["day"])):
             return date
-    if either := _EITHER_WAY.search(text):
-        first, second, year = map(int, either.groups())
-        readings = {_valid(year, first, second), _valid(year, second, first)} - {None}
-        return readings.pop() if len(readings) == 1 else None
-    return None
+    days = _either_way(text)
+    return days[0] if len(days) == 1 else None
+
+
+def readings(text: str) -> list[str]:
+    """Both days that a text may mean, where it cannot be told which number is the month."""
+    return [] if find(text) else _either_way(text)
+
+
+def _either_way(text: str) -> list[str]:
+    if not (found := _EITHER_WAY.search(text)):
+        return []
+    first, second, year = map(int, found.groups())
+    return sorted(set(filter(None, (_valid(year, first, second), _valid(year, second, first)))))
 
 
 def _valid(year: int, month: int, day: int) -> str | None:

@@ -107,6 +107,7 @@ def _cause(parts: Parts, told: _Narrative) -> str | None:
     causal = [sentence for sentence in told.matching(prose.CAUSE) if not prose.ADVICE.search(sentence)]
     if mechanism := _stated(parts, "mechanism"):
         return _joined(mechanism, " ".join(causal))
+    causal = causal or list(filter(prose.CAUSE.search, prose.sentences(parts.get("timeline", ""))))[:_MOST_SENTENCES]
     return _joined(" ".join(causal), _stated(parts, "clues"), factors)
 
 
@@ -117,7 +118,11 @@ def _fix(parts: Parts, told: _Narrative) -> str | None:
         return None
     story = told.sentences()
     trouble = next((at for at, sentence in enumerate(story) if prose.has_trouble(sentence)), 0)
-    done = [sentence for at, sentence in enumerate(story) if _repairs(sentence, own_work=at > trouble)]
+    done = [
+        " ".join(story[at : at + 3]) if sentence.endswith(":") else sentence  # "It was resolved by:" and a list
+        for at, sentence in enumerate(story)
+        if _repairs(sentence, own_work=at > trouble)
+    ]
     events = prose.sentences(parts.get("timeline", ""))
     steps = [event for event in events[1:] if _repairs(event) or _acts(event)]
     steps = [event.split("|", 1)[-1].strip() for event in steps[-_MOST_SENTENCES:]]

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 _WORDINGS = {
     "what": "what happened, what went wrong, what broke, what failed, what i did wrong, problem, issue, bug, incident, "
-    "failure, fault, mistake, outage, defect, what, problema, problème, probleme, was ist passiert, проблема",
+    "failure, fault, mistake, outage, defect, vulnerability, what, "
+    "problema, problème, probleme, was ist passiert, проблема",
     "summary": "summary, overview, description, tldr, tl dr, abstract, synopsis, resumen, resumo, résumé, "
     "zusammenfassung",
     "symptom": "symptom, observed, observed behavior, observed behaviour, behavior, behaviour, error, error message, "
@@ -37,7 +38,8 @@ _WORDINGS = {
     "would have prevented, insight, do differently, avoid, prevención, prevenção, prévention, lecciones aprendida, "
     "lições aprendida, prävention, выводы, уроки",
     "actions": "action item, action, corrective, corrective action, follow up, followup, follow up action, next, "
-    "recommendation, improvement, process improvement, what could be improved, what can be improved, future work",
+    "follow up improvement, recommendation, improvement, process improvement, what could be improved, "
+    "what can be improved, future work",
     "timeline": "timeline, chronology, sequence of event, timeline of event, response, cronología",
     "severity": "severity, severity level, sev, severidad, severidade, sévérité, gravité, schweregrad, criticality",
     "priority": "priority, prioridad, prioridade",
@@ -67,7 +69,7 @@ _COMPOUNDS = {
     "timeline": "时间[线轴]|時間[線軸]|タイムライン|時系列|経緯|经过|过程|타임라인",
     "severity": "严重|嚴重|重大度|深刻度|重要度|级别|等级|等級|障害レベル|심각도",
     "priority": "优先级|優先[度級]",
-    "date": "日期|日付|日時|发生时间|故障时间|^时间$|発生日|날짜",
+    "date": "日期|日付|日時|发生时间|故障时间|影響期間|^时间$|発生日|날짜",
     "fix": "修[复復正]|解[决決]|[处處]理|处置|対[応処策]|復旧|恢复|止血|措施|해결|조치",
     "area": "模块|组件|影響サービス|コンポーネント",
     "impact": "影[响響]|영향",
@@ -87,7 +89,7 @@ _QUALIFIER = re.compile(
     r"immediate|permanent|temporary|quick|short term|long term|applied|implemented|taken|verified|confirmed|"
     r"incident|customer|user|business|affected|impacted|analysis|description|statement|summary|overview|detail|"
     r"guidance|guideline|strategy|strategie|measure|step|tip|checklist|note|plan|general|best practice|"
-    r"for (?:the )?future|for next time|in (?:the )?future)\b"
+    r"for (?:the )?future|for next time|in (?:the )?future|(?<=detail )of|(?<=summary )of|(?<=description )of)\b"
 )
 _NOT_YET = re.compile(r"(?:suggested|proposed|recommended|planned|possible|potential|pending) (.+)")
 _IN_VAIN = re.compile(r"(?:attempted|failed|rejected|unsuccessful|first|wrong) (?:fix|solution|attempt|approach)")
@@ -126,4 +128,6 @@ def _role(label: str, compound: bool) -> str | None:
         return role
     if re.match(r"(?:how to )?prevent(?:ing|ion)? |lesson (?:for|from) ", singular):
         return "prevent"
+    if re.fullmatch(r"date \w+", singular):
+        return "date"
     return "summary" if re.fullmatch(r"\w+ (?:summary|overview|description)", singular) else None

@@ -66,7 +66,8 @@ def label(line: str) -> tuple[tuple[str, ...], str]:
         return named, _after_label(before, rest)
     if line.startswith("|"):
         row = cells(line)
-        return (roles(row[0]), row[1]) if len(row) == 2 and not roles(row[1]) else ((), line)
+        is_header = len(row) != 2 or (roles(row[1]) and not re.search(r"\d", row[1]))  # "SEV-2" is a value
+        return ((), line) if is_header else (roles(row[0]), row[1])
     start = bullet.end() if (bullet := _BULLET.match(line)) else 0
     if (found := _SEPARATOR.search(line, start, 60)) and "`" not in (before := line[start : found.start()]):
         named = roles(before)

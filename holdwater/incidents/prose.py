@@ -30,19 +30,21 @@ _WENT_WRONG = re.compile(
     r"deadlocked|segfaulted|stalled|died|threw|errored|regressed|leaked|corrupted|wiped|clobbered|overwrote|"
     r"ran out of|exhausted|oom-?killed|stopped (?:work|respond|process|send)ing|forgot|violated|wasted|"
     r"accidentally \w+|mistakenly|wrongly|incorrectly \w+ed|by mistake|silently (?:\w+ed|lost)|"
-    r"(?:caused|led to|resulted in|had|hit|saw|got|returned|raised) (?:[\w`-]+ ){0,3}?"
+    r"(?:caused|led to|resulted in|had|hit|saw|got|returned|raised) (?:[\w-]+ ){0,3}?"
     r"(?:\w*errors?|\w*exception|outage|downtime|failures?|crash(?:es)?|regression|bugs?|timeouts?|[45]\d\ds?|"
     r"deadlock|data loss|duplicates?)|(?:charged|billed|sent) (?:\w+ )?twice|double-(?:charged|billed)|"
     r"(?:we|i|users|customers) (?:lost|could not|couldn't)|(?:were|was) unable|did(?:n't| not) work|"
-    r"(?:had|forced) to (?:revert|roll back|redo)|rolled back|(?:an|the|minute|hour) outage|bit (?:us|me)|burned)\b"
-    r"|失败了|导致|導致|崩溃|报错|宕机|丢失|事故|故障|踩坑|误删|障害|失敗し|落ちた|停止し|不具合|発生した|장애"
+    r"(?:had|forced) to (?:revert|roll back|redo)|rolled back|(?:an|the|minute|hour) outage|bit (?:us|me)|burned|"
+    r"(?:was|were) left (?:open|behind|out|running)|falló|falhou|quebrou|fehlgeschlagen|échoué)\b"
+    r"|失败了|导致|導致|崩溃|报错|宕机|丢失|事故|故障|踩坑|误删|障害|失敗し|落ちた|停止し|不具合|発生した|장애|실패했|발생했|깨졌"
 )
 # Trouble of any tense. It takes a root cause or a fix beside it to make an incident.
 _TROUBLE = re.compile(
     r"\b(?:fail|error|bug|br[eo]a?k|crash|outage|incident|wrong|incorrect|invalid|missing|lost|los[es]|leak|stale|"
     r"slow|time[sd]? ?out|hang|stuck|corrupt|mismatch|regress|cannot|can't|unable|unavailable|drop|duplicate|"
     r"reject|denied|expired|exception|flak|race\b|deadlock|silently|ignor|disrupt|degrad|down\b|unhealthy|"
-    r"vulnerab|unexpected|instead of|not\b|never\b|exhaust|overflow|spike|twice|blank|[45]\d\d\b|falh|fall[oó]|erro|fehler)"
+    r"vulnerab|unexpected|instead of|not\b|never\b|exhaust|overflow|spike|twice|blank|[45]\d\d\b|"
+    r"falh|fall[oó]|erro|fehler)"
     r"|n't\b|\wError|失[败敗]|[错錯]|崩|故障|异常|丢|无法|不|冲突|障害|エラー|でき[なず]|오류|실패|ошибк"
 )
 _DENIED = re.compile(
@@ -52,9 +54,11 @@ _DENIED = re.compile(
 )
 CAUSE = re.compile(
     r"(?i)\b(?:because|due to|caus(?:ed|es|ing)\b|(?:root )?cause (?:was|is|of|turned)|(?:culprit|reason|problem|issue|"
-    r"bug) (?:was|is|turned)\b(?! (?:resolved|fixed|identified|detected|reported|found|noticed|mitigated))|turn(?:ed|s) out|"
-    r"traced (?:it |this )?(?:back )?to|stemm(?:ed|ing) from|result(?:ed|ing) (?:from|in)|as a result of|led to|"
-    r"leading to|triggered by|owing to|came down to|accidentally|inadvertently|mistakenly|misconfigur|forgot)"
+    r"bug) (?:was|is|turned)\b(?! (?:resolved|fixed|identified|detected|reported|found|noticed|mitigated))|"
+    r"turn(?:ed|s) out|traced (?:it |this )?(?:back )?to|stemm(?:ed|ing) from|result(?:ed|ing) (?:from|in)|"
+    r"as a result of|led to|leading to|triggered by|owing to|came down to|"
+    r"accidentally|inadvertently|mistakenly|misconfigur|forgot|"
+    r"(?:determined|discovered|reali[sz]ed|found out) that)"
     r"|因为|因為|由于|由於|导致|導致|原因[是为はで在]|根因|が原因|ため[、にで]|により|によって|때문"
 )
 _REPAIRS = (
@@ -113,7 +117,7 @@ def has_trouble(text: str) -> bool:
 
 
 def _affirmed(pattern: re.Pattern[str], text: str) -> bool:
-    lower = text.lower().replace("’", "'").replace("\n", " ")
+    lower = text.lower().replace("’", "'").replace("\n", " ").replace("`", "")
     return bool(pattern.search(lower) and pattern.search(_DENIED.sub(" ", lower)))
 
 

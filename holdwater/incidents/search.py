@@ -14,7 +14,9 @@ from holdwater.incidents.stores import Warn
 T = TypeVar("T")
 
 _TAGS = frozenset({"incident", "incidents", "type:incident", "kind:incident", "postmortem", "post-mortem"})
-_POSTMORTEM = re.compile(r"(?i)post[ _-]?mortem|incident|outage|\brcas?\b|复盘|事故|故障|障害|ポストモーテム")
+_POSTMORTEM = re.compile(
+    r"(?i)post[ _-]?mortem|incident|outage|vulnerability disclosure|\brcas?\b|复盘|事故|故障|障害|ポストモーテム"
+)
 _GUIDE = re.compile(
     r"(?i)^how to\b|\b(?:guide(?:line)?s?|runbook|playbook|checklist|conventions?|best practices|troubleshooting|faq|"
     r"response (?:plan|process)|policy)\W*$"
@@ -77,17 +79,28 @@ def tells_of_incident(entry: Entry) -> bool:
         return prose.went_wrong(story) or ((explained or repaired) and prose.has_trouble(story)) or _narrates(story)
     if _GUIDE.search(title) and "timeline" not in parts:
         return False
-    if _POSTMORTEM.search(f"{title} {'/'.join(entry.source.split('/')[-3:])}"):
-        told = "timeline" in parts or "impact" in parts or repaired
-        if explained or (told and prose.has_trouble(story)) or (entry.date and prose.went_wrong(story)):
-            return True
-    if explained and (repaired or "what" in parts or "symptom" in parts or "timeline" in parts):
+    if _is_postmortem(entry, story, explained):
+        return True
+    if explained and parts.keys() & {"fix", "suggested", "what", "symptom", "timeline"}:
         return prose.has_trouble(story)
     if "why" in parts and "what" not in parts:  # a rule with its reason, as agents' memories are kept
         return _tells_failure(parts["why"])
     if "what" in parts or "symptom" in parts:
         return _tells_failure("\n\n".join(parts.get(role, "")[:2000] for role in ("what", "symptom")))
     return len(story) < 2000 and _tells_failure(story) and (explained or repaired or _narrates(story, failed=True))
+
+
+def _is_postmortem(entry: Entry, story: str, explained: bool) -> bool:
+    """By its name or folder, or by its form: only an event has both a timeline and things to do about it."""
+    roles = entry.parts.keys()
+    if _POSTMORTEM.search(f"{entry.title} {'/'.join(entry.source.split('/')[-3:])}"):
+        recounts = bool(roles & {"timeline", "impact", "fix", "what"})
+        if explained or (recounts and (entry.date or prose.has_trouble(story))):
+            return True
+        if entry.date and prose.went_wrong(story):
+            return True
+    recounts = bool(entry.date and "timeline" in roles and roles & {"actions", "prevent", "fix"})
+    return recounts and ("what" in roles or prose.went_wrong(story))
 
 
 def _tells_failure(story: str) -> bool:

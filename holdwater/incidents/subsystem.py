@@ -45,7 +45,7 @@ _CONTAINERS = frozenset(
     {"", ".", "..", "src", "lib", "libs", "app", "apps", "packages", "pkg", "internal", "source", "main", "java"}
     | {"services", "modules", "crates", "features", "components", "cmd", "com", "org"}
 )
-_PATH = re.compile(r"(?<![\w/:.~-])(?:[\w.-]{1,60}/){1,12}[\w.-]{1,60}\.[a-z]{1,5}\b")
+_PATH = re.compile(r"(?<![\w/:.~-])(?:[\w.-]{1,60}/){1,12}[\w.-]{1,60}\.(?!png|jpe?g|gif|svg|webp)[a-z]{1,5}\b")
 
 
 def infer(entry: Entry, fields: Fields) -> str:

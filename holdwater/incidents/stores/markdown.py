@@ -9,15 +9,18 @@ from typing import Any, NamedTuple
 
 from holdwater.incidents import dates, outline
 from holdwater.incidents.labels import roles
-from holdwater.incidents.model import Entry
+from holdwater.incidents.model import Entry, Parts
 from holdwater.incidents.stores import Warn, diary
 
 _TEMPLATE = re.compile(
     r"(?i)(?:[\W_0]|pm|inc|y{4}|mm|dd|n{3,}|x{3,}|post.?mortem|incident|report|rca|bug|solution|resolution|blameless)*"
-    r"(?:templates?|模板|テンプレート)(?:[\W_]|post.?mortem|incident|report|rca)*|.*\byyyy\b.*"
+    r"(?:templates?|模板|テンプレート)(?:[\W_]|post.?mortem|incident|report|rca)*"
+    r"|.*\byyyy\b.*|.*(?:mortem|incident)[\W_]template"
 )
 _INDEXES = frozenset({"readme", "index", "_index", "memory", "memory_summary", "changelog", "contributing", "license"})
 _INSTRUCTIONS = frozenset({"skill", "claude", "agents", "gemini"})
+_TROUBLE_LOGS = frozenset({"errors", "mistakes", "incidents", "outages", "bugs"})
+_TROUBLE_COLUMNS = frozenset({"title", "what", "summary", "symptom", "impact", "content"})
 _ID = re.compile(r"\W*([A-Za-z]{1,10}-\d[\w-]*)")
 
 
@@ -58,9 +61,16 @@ def entry(note: Note, warn: Warn) -> Entry:
     }
     named = diary.as_text(next((value for key, value in front.items() if key.lower() == "title"), None))
     found = diary.entry({"title": named or title, **front, "content": body}, note.source, note.source, warn)
-    opening = found.parts.get("timeline") or found.parts.get("summary") or found.parts.get("why") or ""
-    date = found.date or dates.find(note.stem) or dates.find(title or "") or dates.find(opening[:1000])
+    date = found.date or _date(f"{note.stem} {title}", note.source, found.parts)
     return found._replace(title=found.title or note.stem, date=date, kind=_kind(note, found))
+
+
+def _date(name: str, source: str, parts: Parts) -> str | None:
+    """From the note's name, else its story. A name like 06-05-2026 is settled by a folder like 2026/05, or the story."""
+    story = [dates.find(parts[role][:1000]) for role in ("summary", "timeline", "why") if role in parts]
+    if readings := dates.readings(name):
+        return next((day for day in readings if f"/{day[:4]}/{day[5:7]}/" in f"/{source}" or day in story), None)
+    return dates.find(name) or next(filter(None, story), None)
 
 
 def _kind(note: Note, found: Entry) -> str | None:
@@ -115,6 +125,8 @@ def _log(note: Note, warn: Warn) -> list[Entry]:
         found = blocks(note.body, level)
         if any(set(roles(block.title)) & {"cause", "fix", "what", "timeline"} for block in found):
             break
+        if note.stem.lower() in _TROUBLE_LOGS and found and all(dates.find(block.title) for block in found):
+            return [_logged(note, block, warn)._replace(marked=True) for block in found]
         if len(found) < 2:
             continue
         logged = [_logged(note, block, warn) for block in found]
@@ -143,7 +155,7 @@ def _rows(note: Note, whole: Entry, warn: Warn) -> list[Entry]:
             header = None
         elif header is None:
             header = outline.cells(line)
-        elif line.strip(" |:-") and "cause" in (slots := set(map(diary.slot, header))) and len(slots) > 2:
+        elif line.strip(" |:-") and "cause" in (slots := set(map(diary.slot, header))) and slots & _TROUBLE_COLUMNS:
             record = dict(zip(header, outline.cells(line), strict=False))
             found.append(diary.entry(record, note.source, f"{note.source}, line {number}", warn, number))
     return [] if {"cause", "fix", "timeline"} & whole.parts.keys() else found

@@ -25,7 +25,11 @@ def entries(note: markdown.Note, warn: Warn) -> Iterator[Entry]:
         yield entry
     elif _BUG.search(stated or filed_under) and (stated or entry.parts.keys() & {"what", "symptom", "cause"}):
         yield entry._replace(kind="episodic", marked=True)
-    elif _KNOWLEDGE.search(stated) or not _names_trouble(entry):
+    elif _KNOWLEDGE.search(stated):
+        yield entry._replace(kind="semantic")
+    elif _key(note, "symptoms") and _key(note, "resolutiontype").endswith("fix"):  # a type of the project's own
+        yield entry._replace(kind="episodic")
+    elif not _names_trouble(entry):
         yield entry._replace(kind="semantic")
     else:
         yield entry
