@@ -31,6 +31,25 @@ class Result(NamedTuple):
     code: int = 0
     paged_by: tuple[str, ...] = ()
 
+    @property
+    def words(self) -> str:
+        return self.text if isinstance(self.text, str) else self.text()
+
+
+def shown(template: str, data: dict[str, Any], code: int = 0) -> Result:
+    """A result whose text is its JSON, through a template."""
+
+    def text() -> str:
+        from holdwater.core import render
+
+        return render.render(template, **data)
+
+    return Result(data, text, code)
+
+
+def on_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
 
 class Parser(argparse.ArgumentParser):
     """Has the common options, on subcommands too, and reports bad usage like any other bad input."""
@@ -142,7 +161,7 @@ def _safe(text: str) -> str:
 
 
 def _text(result: Result, number: int, argv: list[str], limits: Limits) -> str:
-    body = _safe(result.text if isinstance(result.text, str) else result.text()).strip("\n")
+    body = _safe(result.words).strip("\n")
     footer = _safe(f"\n\nNext: {result.data['next']}") if result.data.get("next") else ""
     if result.code:
         return _within(body, footer, limits.failure_page)

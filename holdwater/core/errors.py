@@ -1,12 +1,14 @@
 """The ways a command stops early, one for each exit code."""
 
+from typing import Any
+
 
 class Problem(Exception):
     """A cause and the next step. `output` is what a command printed; `data` adds keys to the JSON document."""
 
     code = 70
 
-    def __init__(self, message: str, fix: str, *, output: str = "", data: dict[str, object] | None = None) -> None:
+    def __init__(self, message: str, fix: str, *, output: str = "", data: dict[str, Any] | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.fix = fix

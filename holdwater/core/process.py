@@ -72,7 +72,7 @@ def run(
     *,
     timeout: float | None,
     keep: int | None = None,
-    env: Mapping[str, str] | None = None,
+    env: Mapping[str, str | None] | None = None,
     stdin: bytes | None = None,
     watched: bool = True,
     trace: Path | None = None,
@@ -81,9 +81,9 @@ def run(
 ) -> Ran:
     """Run a string through the shell, or a list as it is.
 
-    `env` is laid over the user's environment. Past `keep` bytes, the middle of each stream is cut. A `watched` child
-    is ended if we are killed, and `trace` then tells `wait_for_orphan` when that was; any other is left to finish.
-    An `attended` child may prompt on the terminal, if there is one.
+    `env` is laid over the user's environment; None unsets. Past `keep` bytes, the middle of each stream is cut.
+    A `watched` child is ended if we are killed, and `trace` then tells `wait_for_orphan` when that was; any other is
+    left to finish. An `attended` child may prompt on the terminal, if there is one.
     """
     detached = not (attended and sys.stdin.isatty())
     started = time.monotonic()
@@ -92,7 +92,7 @@ def run(
             command,
             shell=isinstance(command, str),
             cwd=cwd,
-            env={**user_environment(), **(env or {})},
+            env={name: value for name, value in {**user_environment(), **(env or {})}.items() if value is not None},
             stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

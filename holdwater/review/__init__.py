@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from . import draft as draft
     from . import filter as filter
     from . import intake as intake
+    from . import lesson as lesson
     from . import listing as listing
     from . import plan as plan
     from . import publish as publish

@@ -13,6 +13,7 @@ from holdwater.core.errors import BadInput, CheckFailed
 from holdwater.core.mirror import Mirror
 from holdwater.core.settings import FILE, Command
 from holdwater.review import paths, worktree
+from holdwater.review.draft import Draft
 from holdwater.review.session import Baseline, Plan
 from holdwater.review.workspace import Workspace
 from holdwater.review.worktree import Tree
@@ -120,6 +121,16 @@ class Checks:
             env = {"PYTHONPATH": os.pathsep.join(roots), "UV_NO_SYNC": "1"}
             line = line_for(command, files, copy)
             return process.run(line, copy, timeout=self._timeout, keep=1024, env=env).code if line else -1
+
+
+def before_commit(draft: Draft) -> list[str]:
+    checks, files = Checks(draft.space, draft.plan, draft.baseline, draft.tree), draft.files
+    step = "Mend the fix, then run the same command again. Nothing was committed, and the edits are kept."
+    passed = checks.all_pass(draft.plan.settings.verify or (), files, files, step)
+    draft.tree = checks.tree
+    if passed and draft.left_out:
+        draft.space.warn(f"The checks also saw changes that stay out of the commit: {worktree.some(draft.left_out)}.")
+    return passed
 
 
 def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:

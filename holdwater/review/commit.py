@@ -8,15 +8,25 @@ from pathlib import Path
 
 from holdwater.core import cli, process, secrets
 from holdwater.core.errors import BadInput, CheckFailed, Gate
-from holdwater.review import history, landing, message, worktree
+from holdwater.review import history, landing, message, verdicts, worktree
 from holdwater.review.draft import Draft
-from holdwater.review.session import Fix
+from holdwater.review.session import LONGEST_REASON, Fix
 
 Words = dict[str, str]  # fields of the group's entries, which change only if the commit is made
+Made = tuple[Fix, list[str]]
 
 
-def make(draft: Draft, subject: str, words: Words) -> tuple[Fix, list[str]]:
-    space, repo, session, files = draft.space, draft.repo, draft.session, draft.files
+def words(draft: Draft, reason: str, cause: str, prevent: str, verdict: str) -> Words:
+    """An earlier verdict does not carry over: it was reached on other code."""
+    if len(reason) > LONGEST_REASON:
+        raise BadInput(f"--reason is over {LONGEST_REASON:,} characters.", "Shorten it: GitHub takes no longer reply.")
+    given = {"told": reason.strip(), "cause": cause.strip(), "prevent": prevent.strip()}
+    cited = verdicts.citation(draft.repo, verdict) if verdict else ""
+    return {name: text for name, text in given.items() if text} | {"verdict": cited}
+
+
+def make(draft: Draft, subject: str, words: Words) -> Made:
+    space, repo, session = draft.space, draft.repo, draft.session
     draft.require_a_change()
     group = [entry._replace(**words) for entry in draft.group]  # type: ignore[arg-type]  # all of them text fields
     with tempfile.TemporaryDirectory(prefix="holdwater-") as folder:
@@ -48,7 +58,7 @@ def make(draft: Draft, subject: str, words: Words) -> tuple[Fix, list[str]]:
     fix = landing.settle(session, space.guard, space.guard.finish, space.warn, space.config.COMMIT)
     if not fix:
         raise CheckFailed(
-            f"`git commit` {'ran out of time' if ran.timed_out else 'failed'}, so there is no commit. The edits are kept.",
+            f"`git commit` {'ran out of time' if ran.timed_out else 'failed'}. The edits are kept.",
             "Mend what git or its hook names, then run the same command again.",
             output=secrets.mask(ran.output),
         )
@@ -66,7 +76,7 @@ def _staged(draft: Draft, index: Path) -> dict[str, str]:
     return env
 
 
-def adopt(draft: Draft, revision: str, words: Words) -> tuple[Fix, list[str]]:
+def adopt(draft: Draft, revision: str, words: Words) -> Made:
     """An existing commit is the fix."""
     repo, sha = draft.repo, draft.repo.commit_of(revision)
     if not sha:
@@ -85,15 +95,21 @@ def adopt(draft: Draft, revision: str, words: Words) -> tuple[Fix, list[str]]:
     return fix, files
 
 
-def already_made(draft: Draft, words: Words) -> tuple[Fix, list[str]] | None:
-    """With no new edit: the commit that landed as we were killed, or one that only gets its lesson or verdict now."""
-    fixes = draft.group[0].fixes
-    added = {name: words[name] for name in ("cause", "prevent", "verdict") if words.get(name)}
-    if draft.files or any(entry.waiting for entry in draft.group) or not fixes:
+def landed_before(draft: Draft) -> Made | None:
+    """The commit that had landed when this same command was killed."""
+    fix = draft.space.recovered
+    if not fix or fix not in draft.group[0].fixes or draft.files:
         return None
-    if fixes[-1] != draft.space.recovered and not added:
+    return fix, landing.files_of(draft.repo, fix.sha)
+
+
+def annotate(draft: Draft, words: Words) -> Made | None:
+    """With no new edit, a fix that is committed can still be given its lesson or its verdict."""
+    first = draft.group[0]
+    added = {name: text for name, text in words.items() if text and name != "told" and text != getattr(first, name)}
+    if draft.files or not added or not all(entry.fixes and not entry.closed for entry in draft.group):
         return None
     for entry in draft.group:
-        draft.session.update(entry.id, **added)
+        draft.session.update(entry.id, **words)
     draft.session.save()
-    return fixes[-1], landing.files_of(draft.repo, fixes[-1].sha)
+    return first.fixes[-1], landing.files_of(draft.repo, first.fixes[-1].sha)

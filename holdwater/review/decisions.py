@@ -14,11 +14,10 @@ from holdwater.core.values import Limits
 from holdwater.review import paths
 from holdwater.review.fetched import Fetched
 from holdwater.review.model import Item
-from holdwater.review.session import SERIOUS, Entry, Session
+from holdwater.review.session import LONGEST_REASON, SERIOUS, Entry, Session
 
 DECISIONS = ("address", "defer", "disagree", "answer", "skip")
 NEED_A_REASON = ("defer", "disagree", "answer")
-LONGEST_REASON = 60_000  # a body on GitHub holds 65,536 characters, and the reply adds a few
 _KEYS = ("id", "ids", "decision", "reason", "files", "group", "cause", "prevent")
 
 

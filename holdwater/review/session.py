@@ -16,6 +16,7 @@ from holdwater.review.forges import Source
 
 VERSION = 1
 SERIOUS = ("critical", "high")
+LONGEST_REASON = 60_000  # a body on GitHub holds 65,536 characters, and the reply adds a few
 
 
 class Finding(NamedTuple):

@@ -22,4 +22,4 @@ def citation(repo: Repo, id: str) -> str:
     now = dict(zip(present, repo.git("hash-object", "--", *present).split() if present else (), strict=True))
     if changed := [path for path, then in stored["files"].items() if now.get(path) != then]:
         raise Gate(f"{worktree.some(changed)} changed after the verdict {id}.", "Verify again, and give the new id.")
-    return f"{stored['verdict']}: {text.plain_markdown(stored['claim'])}"
+    return f"**{stored['verdict']}** for the claim: {text.plain_markdown(text.one_line(stored['claim'], 1000))}"

@@ -1,0 +1,5 @@
+verify:
+  - python -m unittest -q
+regenerate:
+  - run: python tools/make_docs.py
+    outputs: [docs/api.md]

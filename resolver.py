@@ -1,0 +1,283 @@
+#!/usr/bin/env python3
+# /// script
+# requires-python = ">=3.10"
+# dependencies = ["PyGithub>=2.8,<3", "jinja2>=3.1.6", "pyyaml>=6", "markdown-it-py>=3", "filelock>=3.12", "rich>=13"]
+# ///
+"""Resolves a pull request's review comments, with the user's yes before any edit.
+
+fetch -> filter -> assess -> confirm -> fix -> regenerate -> verify -> commit -> push -> reply
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+
+import config
+from holdwater import incidents, review
+from holdwater.core import bundle, cli, git, settings
+from holdwater.core.errors import BadInput, Gate, Problem
+
+if TYPE_CHECKING:
+    from holdwater.review.draft import Draft
+    from holdwater.review.filter import Sifted
+    from holdwater.review.forges import Source
+    from holdwater.review.model import PullRequest
+    from holdwater.review.publish import Publication
+    from holdwater.review.session import Entry, Fix, Session
+
+# The ten stages
+
+
+def fetch(repo: git.Repo | None, options: argparse.Namespace) -> tuple[Source, PullRequest]:
+    """1. The review comments (pulls/{number}/comments), and the reviews and conversation, where bots hide more."""
+    if options.files:
+        return review.intake.from_files(repo, options.files, options.viewer, config)
+    return review.intake.from_github(repo, options.pr, options.repo, config)
+
+
+def filter_comments(session: Session, pr: PullRequest, everything: bool) -> Sifted:
+    """2. Drop what is already replied to, by a prior run too, or resolved. Age alone never answers a comment."""
+    return review.intake.without_skipped(session, review.filter.sift(pr, everything=everything), everything)
+
+
+def assess(session: Session, decided: list[Entry], checks: list[str]) -> dict[str, Any]:
+    """3. Reviewers can be wrong, so each comment is judged: address, defer or disagree. The result is a plan."""
+    changes = review.plan.merge(session, decided, config)
+    session.plan = review.plan.make(session, checks, cli.on_terminal(), config)
+    session.save()
+    return review.plan.describe(session, session.plan, config) | {"changes": changes}
+
+
+def confirm(session: Session, plan_id: str, include: list[str]) -> None:
+    """4. The work pauses here until the user says yes to that very plan. No code changes, and nothing runs, before."""
+    review.confirm.record(session, plan_id, include, config)
+
+
+def fix(draft: Draft, options: argparse.Namespace) -> None:
+    """5. The edit is the agent's or the reviewer's. It is to source files only, never to generated ones."""
+    draft.choose(options.also, options.without)
+    if options.suggestion:
+        review.suggestion.apply(draft)
+
+
+def regenerate(draft: Draft) -> None:
+    """6. Derived files are rebuilt from the edited source, so that both go into one commit."""
+    review.regeneration.run(draft)
+    draft.require_a_change()
+
+
+def verify(draft: Draft) -> list[str]:
+    """7. The formatter, the linter and the tests pass before there is a commit to cite."""
+    return review.checks.before_commit(draft)
+
+
+def commit(draft: Draft, subject: str, words: dict[str, str]) -> tuple[Fix, list[str]]:
+    """8. One commit per comment, unless several share a root cause: `fix: SUBJECT`, with Co-Authored-By."""
+    return review.commit.make(draft, subject, words)
+
+
+def push(publication: Publication) -> None:
+    """9. A reply may cite only what the reviewer can open, so each commit is first seen on the pull request."""
+    publication.push()
+
+
+def reply(publication: Publication, session: Session) -> None:
+    """10. Exactly once, in the comment's own thread (pulls/comments/{id}/replies). A serious fix leaves a lesson."""
+    publication.reply(teach=lambda entry: record_lesson(session, entry))
+
+
+# The loop
+
+
+def recall_lessons(repo: git.Repo | None, sifted: Sifted) -> list[dict[str, Any]]:
+    paths = sorted({item.path for item in sifted.items if item.path})
+    try:
+        rules = settings.load(repo.root if repo else Path.cwd(), config.DEFAULTS, config.LIMITS)
+    except BadInput as error:  # reading a review needs no settings; `assess` will insist
+        sifted.warnings.append(error.message)
+        return []
+    folder = settings.lessons_folder(repo, rules)
+    if not paths or not folder.is_dir():
+        return []
+    return incidents.lessons.recall(folder, config.LIMITS, paths=paths, most=config.DEFAULTS.lessons_shown)
+
+
+def record_lesson(session: Session, entry: Entry) -> None:
+    assert session.plan
+    incidents.lessons.record(
+        settings.lessons_folder(session.repo, session.plan.settings), **review.lesson.of(session, entry)
+    )
+
+
+# The commands
+
+
+def run_fetch(options: argparse.Namespace) -> cli.Result:
+    if bool(options.pr or options.repo) if options.files else options.viewer:
+        raise BadInput("--as goes with --from, and --pr and --repo go without it.", "Leave one of them out.")
+    repo = git.find(Path.cwd())
+    source, pr = fetch(repo, options)
+    with review.session.for_source(repo, source).locked() as session:
+        sifted = filter_comments(session, pr, options.all)
+        sifted = review.intake.remember(session, repo, source, pr, sifted, config)
+    lessons = recall_lessons(repo, sifted)
+    data = {
+        "pr": {"repo": pr.repo, "number": pr.number},
+        "items": [item._asdict() for item in sifted.items],
+        "skipped": [skipped._asdict() for skipped in sifted.skipped],
+        "warnings": sifted.warnings,
+        "lessons": lessons,
+        "decisions_file": str(session.decisions_file) if session.undecided else None,
+    }
+    if not session.listed and not session.open_entries:  # no unaddressed comments remain: say so, and stop
+        data["next"] = "Nothing is left to answer. Stop here."
+    else:
+        data["next"] = review.status.next_step(session)
+
+    def text() -> str:
+        listing = review.listing.render(pr, sifted.items, sifted.skipped, sifted.warnings)
+        return f"{listing}\n{incidents.lessons.render(lessons)}" if lessons else listing
+
+    return cli.Result(data, text)
+
+
+def run_show(options: argparse.Namespace) -> cli.Result:
+    repo, session = git.find(Path.cwd()), review.session.current()
+    data = review.show.item(session, repo, options.id) | {"next": review.status.next_step(session)}
+    return cli.shown("review/show.md", data)
+
+
+def run_assess(options: argparse.Namespace) -> cli.Result:
+    with review.workspace.opened(config) as space:
+        session = space.session
+        decided = review.decisions.read(options.file, session, config.LIMITS) if options.file else []
+        data = assess(session, decided, options.verify) | {"next": review.status.next_step(session)}
+    return cli.shown("review/plan.md", data)._replace(paged_by=("assess",))
+
+
+def run_confirm(options: argparse.Namespace) -> cli.Result:
+    with review.workspace.opened(config) as space:
+        confirm(space.session, options.plan_id, options.include)
+    data = {"plan_id": space.session.confirmed, "next": review.status.next_step(space.session)}
+    return cli.Result(data, f"Plan {data['plan_id']} is confirmed.")
+
+
+def run_commit(options: argparse.Namespace) -> cli.Result:
+    passed: list[str] = []
+    with review.workspace.opened(config) as space:
+        draft = review.draft.Draft(space, options.id)
+        words = review.commit.words(draft, options.reason, options.cause, options.prevent, options.verdict)
+        if options.same_as:
+            made = review.commit.adopt(draft, options.same_as, words)
+        elif not (made := review.commit.landed_before(draft)):
+            fix(draft, options)
+            if not (made := review.commit.annotate(draft, words)):
+                regenerate(draft)
+                passed = verify(draft)
+                made = commit(draft, options.subject, words)
+    data = {"sha": made[0].sha, "subject": made[0].subject, "files": made[1], "ids": [e.id for e in draft.group]}
+    more = {"verified": passed, "warnings": space.warnings, "next": review.status.next_step(space.session)}
+    return cli.shown("review/committed.md", data | more)
+
+
+def run_publish(options: argparse.Namespace) -> cli.Result:
+    with review.workspace.opened(config) as space:
+        publication = review.publish.Publication(space, options.dry_run)
+        try:
+            push(publication)
+            reply(publication, space.session)
+        except Problem as problem:
+            problem.data |= publication.outcome() | {"next": problem.fix}
+            raise
+    return cli.shown("review/published.md", publication.outcome(), Gate.code if publication.held else 0)
+
+
+def run_status(_: argparse.Namespace) -> cli.Result:
+    return review.status.report(review.session.find(git.find(Path.cwd())), config)
+
+
+def run_abort(_: argparse.Namespace) -> cli.Result:
+    with review.workspace.opened(config) as space:
+        space.session.forget_plan()
+        space.session.save()
+    return cli.Result({"next": cli.command("fetch")}, "The plan is forgotten. Commits and edits are as they were.")
+
+
+def run_without_command(options: argparse.Namespace) -> cli.Result:
+    if options.demo:
+        return review.demo.run(Path(__file__), quiet=hasattr(options, "json"))
+    if cli.on_terminal() and not hasattr(options, "json") and not hasattr(options, "page"):
+        return review.walk.Walk(run, config).through(options)
+    return run_fetch(options)
+
+
+def run(*arguments: str, **preset: object) -> cli.Result:
+    """The walk by hand goes through the same commands, and so the same gates."""
+    options = parser().parse_args(arguments)
+    result: cli.Result = options.run(argparse.Namespace(**vars(options) | preset))
+    return result
+
+
+def parser() -> cli.Parser:
+    top = cli.Parser(description=__doc__, epilog="With no command: a guided walk on a terminal, `fetch` elsewhere.")
+    top.add_argument("--demo", action="store_true", help="run every stage on a scratch project, offline")
+    top.set_defaults(run=run_without_command, pr=None, repo=None, files=None, viewer=None, all=False)
+    commands = top.add_subparsers(metavar="COMMAND")
+
+    sub = commands.add_parser("fetch", help="list the findings that need an answer")
+    sub.set_defaults(run=run_fetch)
+    for place in (top, sub):
+        source = place.add_argument_group("which review", argument_default=argparse.SUPPRESS if place is sub else None)
+        source.add_argument("--pr", metavar="N|URL", help="default: the branch's pull request")
+        source.add_argument("--repo", metavar="OWNER/NAME", help="default: from the remotes")
+        source.add_argument("--from", dest="files", nargs="+", action="extend", metavar="FILE", help="saved by `gh`")
+        source.add_argument("--as", dest="viewer", metavar="LOGIN", help="with --from: whose replies are answers")
+        source.add_argument("--all", action="store_true", help="also list what is answered, resolved or skipped")
+
+    sub = commands.add_parser("show", help="one item whole, with its code as it is now")
+    sub.add_argument("id", metavar="ID")
+    sub.set_defaults(run=run_show)
+
+    entry = "- {id: ID, decision: address|defer|disagree|answer|skip, reason: TEXT, files: [PATH], group: NAME}"
+    sub = commands.add_parser("assess", help="turn decisions into a plan", epilog=f"FILE is a list of:\n{entry}")
+    sub.add_argument("file", nargs="?", metavar="FILE", help="YAML or JSON, - for stdin; none shows the plan again")
+    sub.add_argument("--verify", action="append", default=[], metavar="CMD", help="instead of the project's checks")
+    sub.set_defaults(run=run_assess)
+
+    sub = commands.add_parser("confirm", help="record the user's yes to the plan")
+    sub.add_argument("plan_id", metavar="PLAN_ID")
+    sub.add_argument("--include", action="append", default=[], metavar="PATH", help="let its earlier edits into a fix")
+    sub.set_defaults(run=run_confirm)
+
+    sub = commands.add_parser("commit", help="regenerate, verify and commit the edit for an item and its group")
+    sub.add_argument("id", metavar="ID")
+    sub.add_argument("-m", dest="subject", default="", metavar="SUBJECT", help="what follows `fix:`")
+    sub.add_argument("--reason", default="", metavar="TEXT", help="what changed and why: the commit's body and reply")
+    sub.add_argument("--also", action="append", default=[], metavar="PATH", help="add a file that was not planned")
+    sub.add_argument("--without", action="append", default=[], metavar="PATH", help="leave a changed file out")
+    how = sub.add_mutually_exclusive_group()
+    how.add_argument("--suggestion", action="store_true", help="apply the reviewer's suggested change first")
+    how.add_argument("--same-as", metavar="SHA", help="this existing commit already fixed it")
+    sub.add_argument("--verdict", default="", metavar="ID", help="cite this verdict of verify_report.py in the reply")
+    sub.add_argument("--cause", default="", metavar="TEXT", help="for the lesson: the root cause")
+    sub.add_argument("--prevent", default="", metavar="TEXT", help="for the lesson: what would have prevented it")
+    sub.set_defaults(run=run_commit)
+
+    sub = commands.add_parser("publish", help="push, reply and resolve")
+    sub.add_argument("--dry-run", action="store_true", help="show what would be pushed and posted")
+    sub.set_defaults(run=run_publish)
+
+    commands.add_parser("status", help="where things stand, and what comes next").set_defaults(run=run_status)
+    commands.add_parser("abort", help="forget the plan; commits and edits stay").set_defaults(run=run_abort)
+    return top
+
+
+if __name__ == "__main__":
+    bundle.relaunch_in_venv()
+    sys.exit(cli.main(parser(), config.LIMITS))
