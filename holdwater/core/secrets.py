@@ -23,6 +23,12 @@ _AFTER_A_LABEL = (
     rf"|((?i:{_NAME}(?:_key)?)[\"']?(?:=[\"']?|(?: = |: ?)[\"']|(?: = |: ?)(?=[^\s\"',;]{{0,200}}\d)))"
     r"(?![\[$<{])[^\s\"'`,;&()]{6,}(?![^\s\"'`,;&)])"
 )
+# Each pattern above needs one of these in the text. Looking for them first is far quicker.
+_SHAPE_CLUES = (
+    *("-----BEGIN", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "pypi-", "AKIA", "ASIA"),
+    *("AIza", "xox", "sk-", "k_live_", "k_test_", "hf_", "eyJ"),
+)
+_LABEL_CLUES = ("://", "hooks.slack", "bearer", "author", "passw", "secret", "token", "key", "credent")
 
 
 def remember(token: str) -> None:
@@ -53,5 +59,8 @@ def mask(text: str, known: list[str] | None = None) -> str:
     """Without credentials, by value or by shape. For many texts, pass `environment_secrets()` as `known` once."""
     for value in environment_secrets() if known is None else known:
         text = text.replace(value, MASK)
-    text = re.sub(_SHAPES, MASK, text)
-    return re.sub(_AFTER_A_LABEL, lambda found: found.group(found.lastindex or 0) + MASK, text)
+    if any(map(text.__contains__, _SHAPE_CLUES)):
+        text = re.sub(_SHAPES, MASK, text)
+    if any(map(text.casefold().__contains__, _LABEL_CLUES)):
+        text = re.sub(_AFTER_A_LABEL, lambda found: found.group(found.lastindex or 0) + MASK, text)
+    return text

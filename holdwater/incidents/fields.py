@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import cached_property
+from itertools import islice
 
 from holdwater.core import text
-from holdwater.incidents import prose
+from holdwater.incidents import prose, search
 from holdwater.incidents.model import Entry, Fields, Parts
 
 _NOTHING = re.compile(
     r"(?i)[\W_]*(?:(?:tb[dac]|todo|n/?a|none|null|nil|unknown|unclear|pending|open|no fix|nothing|wip|"
     r"(?:still )?(?:under investigation|investigating|unknown)|to be (?:determined|done|confirmed|written)|"
     r"not (?:yet )?(?:known|found|fixed|determined|identified|applied|applicable|resolved)|unresolved|"
-    r"待定|待补充|未知|无|暂无|不明|なし|未定|調査中)(?: yet| so far)?(?:[\W_]*|\s*[,;(—–-].*)|<[^<>]*>|\{\{.*\}\})?[\W_]*"
+    r"待定|待补充|未知|无|暂无|不明|なし|未定|調査中)"
+    r"(?: yet| so far)?(?:[\W_]*|\s*[,;(—–-].*)|<[^<>]*>|\{\{.*\}\})?[\W_]*"
 )
 _QUOTED = re.compile(r"(?s)(`{3,})text\n(.*)\n\1")
 _RULE = re.compile(
@@ -22,6 +26,7 @@ _RULE = re.compile(
 _VAGUE = re.compile(
     r"(?i)\W*(?:(?:we|i) (?:should|need to|must) )?(?:be|try to be|pay|take) (?:more |extra )?\w+\W*\w*\W*"
 )
+_OWN_WORK = re.compile(r"(?i)(?:(?:so |then )?(?:we|i) (?:then |have )?)?\w+ed\b")
 _NARRATIVE = ("what", "summary", "symptom", "impact", "context", "why", "body", "investigation")
 _MOST_SENTENCES = 5
 
@@ -55,22 +60,27 @@ def is_clear(preventive_context: str | None) -> bool:
 
 
 class _Narrative:
-    """The sentences that tell the story, split only if a field needs them."""
-
-    __slots__ = ("_parts", "_sentences")
+    """The sentences that tell the story, apart from those that give advice. Split only if a field needs them."""
 
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
-        self._sentences: list[str] | None = None
 
-    def sentences(self) -> list[str]:
-        if self._sentences is None:
-            words = "\n\n".join(self._parts[role] for role in _NARRATIVE if role in self._parts)
-            self._sentences = list(dict.fromkeys(prose.sentences(words)))
-        return self._sentences
+    @cached_property
+    def _sentences(self) -> tuple[list[str], list[str]]:
+        words = "\n\n".join(self._parts[role] for role in _NARRATIVE if role in self._parts)
+        return search.split(list(dict.fromkeys(prose.sentences(words))), prose.ADVICE.search)
 
-    def matching(self, cue: re.Pattern[str]) -> list[str]:
-        return [sentence for sentence in self.sentences() if cue.search(sentence)][:_MOST_SENTENCES]
+    @property
+    def advice(self) -> list[str]:
+        return self._sentences[0]
+
+    @property
+    def story(self) -> list[str]:
+        return self._sentences[1]
+
+
+def _first(most: int, test: Callable[[str], bool], sentences: list[str]) -> str:
+    return " ".join(islice(filter(test, sentences), most))
 
 
 def _stated(parts: Parts, role: str) -> str | None:
@@ -90,12 +100,8 @@ def _what(entry: Entry, told: _Narrative) -> str | None:
     for role in ("what", "summary", "symptom", "impact"):
         if words := _stated(entry.parts, role):
             return words
-    if "why" in entry.parts:
-        story = prose.sentences(entry.parts["why"])
-    else:
-        story = [sentence for sentence in told.sentences() if not prose.ADVICE.search(sentence)]
-    failures = [sentence for sentence in story if prose.went_wrong(sentence)]
-    return " ".join(failures[:2] or story[:1]) or entry.title
+    story = prose.sentences(entry.parts["why"]) if "why" in entry.parts else told.story
+    return _first(2, prose.went_wrong, story) or next(iter(story), entry.title)
 
 
 def _cause(parts: Parts, told: _Narrative) -> str | None:
@@ -104,11 +110,11 @@ def _cause(parts: Parts, told: _Narrative) -> str | None:
         return _joined(_stated(parts, "cause"), factors)
     if why := _stated(parts, "why"):
         return _joined(why, factors)
-    causal = [sentence for sentence in told.matching(prose.CAUSE) if not prose.ADVICE.search(sentence)]
+    causal = _first(_MOST_SENTENCES, prose.CAUSE.search, told.story)
     if mechanism := _stated(parts, "mechanism"):
-        return _joined(mechanism, " ".join(causal))
-    causal = causal or list(filter(prose.CAUSE.search, prose.sentences(parts.get("timeline", ""))))[:_MOST_SENTENCES]
-    return _joined(" ".join(causal), _stated(parts, "clues"), factors)
+        return _joined(mechanism, causal)
+    causal = causal or _first(_MOST_SENTENCES, prose.CAUSE.search, prose.sentences(parts.get("timeline", "")))
+    return _joined(causal, _stated(parts, "clues"), factors)
 
 
 def _fix(parts: Parts, told: _Narrative) -> str | None:
@@ -116,7 +122,7 @@ def _fix(parts: Parts, told: _Narrative) -> str | None:
         return _stated(parts, "fix")
     if "suggested" in parts:
         return None
-    story = told.sentences()
+    story = told.story
     trouble = next((at for at, sentence in enumerate(story) if prose.has_trouble(sentence)), 0)
     done = [
         " ".join(story[at : at + 3]) if sentence.endswith(":") else sentence  # "It was resolved by:" and a list
@@ -130,7 +136,7 @@ def _fix(parts: Parts, told: _Narrative) -> str | None:
 
 
 def _repairs(sentence: str, own_work: bool = False) -> bool:
-    if own_work and re.match(r"(?i)(?:(?:so |then )?(?:we|i) (?:then |have )?)?\w+ed\b", sentence) and _acts(sentence):
+    if own_work and _OWN_WORK.match(sentence) and _acts(sentence):
         return not prose.went_wrong(sentence) and not prose.CAUSE.search(sentence)
     return bool(prose.FIX.search(sentence)) and not prose.NOT_DONE.search(sentence) and len(prose.words(sentence)) > 2
 
@@ -145,4 +151,4 @@ def _prevention(parts: Parts, told: _Narrative) -> str | None:
     suggested = _stated(parts, "suggested")
     if suggested and any(map(_RULE.search, prose.sentences(suggested))):
         return suggested
-    return " ".join(told.matching(prose.ADVICE)) or None
+    return " ".join(told.advice[:_MOST_SENTENCES]) or None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 FIELDS = ("what_went_wrong", "root_cause", "fix_applied", "preventive_context")
@@ -19,7 +20,7 @@ class Entry(NamedTuple):
     source: str
     id: str | None = None
     title: str | None = None
-    parts: Parts = {}
+    parts: Parts = MappingProxyType({})
     tags: Sequence[str] = ()
     paths: Sequence[str] = ()
     kind: str | None = None  # "episodic", a kind that is never an incident ("semantic", "template"), or unknown

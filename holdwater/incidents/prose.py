@@ -21,8 +21,24 @@ _STOP = frozenset(
     get got incident issue made make now problem right root set work works wrong""".split()  # noqa: SIM905
 )
 
+
+class Cue:
+    """Wordings that give a sentence's meaning away, in lower case.
+
+    Matching a long pattern is most of the work of reading prose. It is several times quicker without IGNORECASE, and
+    with the wordings in other scripts kept apart.
+    """
+
+    def __init__(self, latin: str, other_scripts: str) -> None:
+        self._latin, self._other_scripts = re.compile(latin).search, re.compile(other_scripts).search
+
+    def search(self, text: str) -> bool:
+        lower = text.lower()
+        return bool(self._latin(lower) or (not lower.isascii() and self._other_scripts(lower)))
+
+
 # Something did go wrong, as against might: "crashed", not "can crash".
-_WENT_WRONG = re.compile(
+_WENT_WRONG = Cue(
     r"\b(?:fail(?:ed|ures? (?:was|were))|broke|crash(?:ed|looping)|(?:was|were|went|been|got|took [\w ]{1,30}?) "
     r"(?:down|offline|broken|stuck|wrong|lost|missing|unavailable|unreachable|red|rejected|blocked|killed|dropped|"
     r"deleted|overwritten|exposed|ignored|stale|empty|failing|crashing|locked out|logged out|throttled)|"
@@ -35,66 +51,69 @@ _WENT_WRONG = re.compile(
     r"deadlock|data loss|duplicates?)|(?:charged|billed|sent) (?:\w+ )?twice|double-(?:charged|billed)|"
     r"(?:we|i|users|customers) (?:lost|could not|couldn't)|(?:were|was) unable|did(?:n't| not) work|"
     r"(?:had|forced) to (?:revert|roll back|redo)|rolled back|(?:an|the|minute|hour) outage|bit (?:us|me)|burned|"
-    r"(?:was|were) left (?:open|behind|out|running)|falló|falhou|quebrou|fehlgeschlagen|échoué)\b"
-    r"|失败了|导致|導致|崩溃|报错|宕机|丢失|事故|故障|踩坑|误删|障害|失敗し|落ちた|停止し|不具合|発生した|장애|실패했|발생했|깨졌"
+    r"(?:was|were) left (?:open|behind|out|running)|falló|falhou|quebrou|fehlgeschlagen|échoué)\b",
+    "失败了|导致|導致|崩溃|报错|宕机|丢失|事故|故障|踩坑|误删|障害|失敗し|落ちた|停止し|不具合|発生した|장애|실패했|발생했|깨졌",
 )
 # Trouble of any tense. It takes a root cause or a fix beside it to make an incident.
-_TROUBLE = re.compile(
+_TROUBLE = Cue(
     r"\b(?:fail|error|bug|br[eo]a?k|crash|outage|incident|wrong|incorrect|invalid|missing|lost|los[es]|leak|stale|"
     r"slow|time[sd]? ?out|hang|stuck|corrupt|mismatch|regress|cannot|can't|unable|unavailable|drop|duplicate|"
     r"reject|denied|expired|exception|flak|race\b|deadlock|silently|ignor|disrupt|degrad|down\b|unhealthy|"
     r"vulnerab|unexpected|instead of|not\b|never\b|exhaust|overflow|spike|twice|blank|[45]\d\d\b|"
-    r"falh|fall[oó]|erro|fehler)"
-    r"|n't\b|\wError|失[败敗]|[错錯]|崩|故障|异常|丢|无法|不|冲突|障害|エラー|でき[なず]|오류|실패|ошибк"
+    r"falh|fall[oó]|erro|fehler)|n't\b|error",
+    r"失[败敗]|[错錯]|崩|故障|异常|丢|无法|不|冲突|障害|エラー|でき[なず]|오류|실패|ошибк",
 )
 _DENIED = re.compile(
-    r"\b(?:no|zero|0|without(?: any| an?)?|nothing|none|never|nobody|if|unless|in case|would have|could have) "
+    r"\b(?:(?:no|zero|0|without(?: any| an?)?|nothing|none|never|nobody|if|unless|in case|would have|could have) "
     r"(?:[\w-]+ ){0,2}?(?:fail|error|bug|broke|crash|outage|incident|downtime|regress|went|was|were|lost|timed)\w*"
-    r"(?: wrong| lost| down)?|\b(?:could|can|would|might|may) (?:\w+ ){0,2}?(?:fail|break|crash|lose|leak)\w*"
+    r"(?: wrong| lost| down)?|(?:could|can|would|might|may) (?:\w+ ){0,2}?(?:fail|break|crash|lose|leak)\w*)"
 )
-CAUSE = re.compile(
-    r"(?i)\b(?:because|due to|caus(?:ed|es|ing)\b|(?:root )?cause (?:was|is|of|turned)|(?:culprit|reason|problem|issue|"
+CAUSE = Cue(
+    r"\b(?:because|due to|caus(?:ed|es|ing)\b|(?:root )?cause (?:was|is|of|turned)|(?:culprit|reason|problem|issue|"
     r"bug) (?:was|is|turned)\b(?! (?:resolved|fixed|identified|detected|reported|found|noticed|mitigated))|"
     r"turn(?:ed|s) out|traced (?:it |this )?(?:back )?to|stemm(?:ed|ing) from|result(?:ed|ing) (?:from|in)|"
     r"as a result of|led to|leading to|triggered by|owing to|came down to|"
     r"accidentally|inadvertently|mistakenly|misconfigur|forgot|"
-    r"(?:determined|discovered|reali[sz]ed|found out) that)"
-    r"|因为|因為|由于|由於|导致|導致|原因[是为はで在]|根因|が原因|ため[、にで]|により|によって|때문"
+    r"(?:determined|discovered|reali[sz]ed|found out) that)",
+    "因为|因為|由于|由於|导致|導致|原因[是为はで在]|根因|が原因|ため[、にで]|により|によって|때문",
 )
 _REPAIRS = (
     r"fixed|resolved|mitigated|patched|solved|repaired|corrected|remediated|reverted|rolled[ -](?:back|over)|"
     r"rolling back|restored|worked around"
 )
-FIX = re.compile(
-    rf"(?i)\b(?:{_REPAIRS})\b(?!-)(?! (?:size|width|number|set|list|order|value|delay|interval|seed|name|port|path)\b)"
-    r"|\b(?:fix|solution|workaround|resolution|mitigation|hotfix|rollback|patch)(?: \w+)? (?:was|is|involved|committed|"
-    r"applied|deployed|merged|implemented|pushed)\b|\b(?:applied|deployed|implemented|shipped|pushed|merged|as) "
-    r"(?:[\w-]+ ){0,3}?(?:fix|hotfix|workaround|patch)\b"
-    r"|已修[复復]|修[复復]了|解决了|已解决|回滚|改为|修正し|復旧|解消|対応し|ロールバック|(?:修正|緩和策?|対応)\W{0,2}[:：]"
+FIX = Cue(
+    rf"\b(?:(?:{_REPAIRS})\b(?!-)(?! (?:size|width|number|set|list|order|value|delay|interval|seed|name|port|path)\b)"
+    r"|(?:fix|solution|workaround|resolution|mitigation|hotfix|rollback|patch)(?: \w+)? (?:was|is|involved|committed|"
+    r"applied|deployed|merged|implemented|pushed)\b|(?:applied|deployed|implemented|shipped|pushed|merged|as) "
+    r"(?:[\w-]+ ){0,3}?(?:fix|hotfix|workaround|patch)\b)",
+    r"已修[复復]|修[复復]了|解决了|已解决|回滚|改为|修正し|復旧|解消|対応し|ロールバック|(?:修正|緩和策?|対応)\W{0,2}[:：]",
 )
 # Work on the system. It tells of a fix only where it comes after the trouble began.
-ACTION = re.compile(
-    r"(?i)\b(?:re(?:start|boot|deploy|creat|generat|plac|mov|new|attach|configur|duc|built|wrot|set|scal)\w*|"
+ACTION = Cue(
+    r"\b(?:re(?:start|boot|deploy|creat|generat|plac|mov|new|attach|configur|duc|built|wrot|set|scal)\w*|"
     r"delet(?:ed|ing)|terminated|killed|cordoned|drained|increased|raised|bumped|lowered|upgraded|downgraded|updated|"
-    r"disabled|enabled|rotated|revoked|scaled|switched|pinned|added|created|changed|moved|cleared|manually \w+)\b"
-    r"|再起動|再ビルド|重启|扩容|追加"
+    r"disabled|enabled|rotated|revoked|scaled|switched|pinned|added|created|changed|moved|cleared|manually \w+)\b",
+    "再起動|再ビルド|重启|扩容|追加",
 )
-NOT_DONE = re.compile(
-    r"(?i)\b(?:tried|trying|attempt\w*|should|could|would|might|will|needs? to|plan(?:ned)? to|propos\w+|suggest\w+|"
+NOT_DONE = Cue(
+    r"\b(?:tried|trying|attempt\w*|should|could|would|might|will|needs? to|plan(?:ned)? to|propos\w+|suggest\w+|"
     r"to be|todo|not (?:yet|been)|no (?:effect|luck|avail|fix|change)|still|unresolved|in vain|must|always|"
-    r"(?:did|does|was|is|has)(?:n't| not) (?:\w+ )?(?:help|work|fix|resolv|solv)\w*|(?:not|never) (?:fixed|resolved))\b"
-    r"|尝试|未修|未解决|建议|試し|予定|未対応"
+    r"(?:did|does|was|is|has)(?:n't| not) (?:\w+ )?(?:help|work|fix|resolv|solv)\w*|"
+    r"(?:not|never) (?:fixed|resolved))\b",
+    "尝试|未修|未解决|建议|試し|予定|未対応",
 )
-ADVICE = re.compile(
-    r"(?i)^\W*(?:always|never|do not|don't|avoid|make sure|remember|ensure|be sure|beware|watch (?:out )?for)\b|"
+ADVICE = Cue(
+    r"^\W*(?:always|never|do not|don't|avoid|make sure|remember|ensure|be sure|beware|watch (?:out )?for)\b|"
     r"\b(?:next time|in (?:the )?future|going forward|from now on|to (?:prevent|avoid) (?:this|that|it|a re|recur)|"
-    r"would have (?:prevented|caught|avoided)|(?:we|you|i) (?:should|must|need to)|should have|lesson (?:is|was|here))"
-    r"|以后|今后|下次|务必|今後|再発防止|次回"
+    r"would have (?:prevented|caught|avoided)|(?:we|you|i) (?:should|must|need to)|should have|lesson (?:is|was|here))",
+    "以后|今后|下次|务必|今後|再発防止|次回",
 )
 
 
 def sentences(text: str) -> list[str]:
     """The sentences of a text, outside code blocks. A list item or a table row ends one."""
+    if not text:
+        return []
     blocks: list[list[str]] = [[]]
     for line, is_code in outline.lines(text):
         marker = _MARKER.match(line)
@@ -116,9 +135,17 @@ def has_trouble(text: str) -> bool:
     return _affirmed(_TROUBLE, text)
 
 
-def _affirmed(pattern: re.Pattern[str], text: str) -> bool:
+def all_was_well(text: str) -> bool:
+    """Trouble is mentioned only to be denied: "no errors, no downtime"."""
+    return bool(_DENIED.search(text.lower())) and not has_trouble(text)
+
+
+def _affirmed(cue: Cue, text: str) -> bool:
     lower = text.lower().replace("’", "'").replace("\n", " ").replace("`", "")
-    return bool(pattern.search(lower) and pattern.search(_DENIED.sub(" ", lower)))
+    if not cue.search(lower):
+        return False
+    affirmed, denials = _DENIED.subn(" ", lower)
+    return not denials or cue.search(affirmed)
 
 
 def words(text: str) -> list[str]:

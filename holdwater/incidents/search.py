@@ -17,6 +17,7 @@ _TAGS = frozenset({"incident", "incidents", "type:incident", "kind:incident", "p
 _POSTMORTEM = re.compile(
     r"(?i)post[ _-]?mortem|incident|outage|vulnerability disclosure|\brcas?\b|复盘|事故|故障|障害|ポストモーテム"
 )
+_TELLTALE = re.compile(r"what happened was|root cause (?:was|is|turned)|fix (?:was )?applied")
 _GUIDE = re.compile(
     r"(?i)^how to\b|\b(?:guide(?:line)?s?|runbook|playbook|checklist|conventions?|best practices|troubleshooting|faq|"
     r"response (?:plan|process)|policy)\W*$"
@@ -71,12 +72,13 @@ def tells_of_incident(entry: Entry) -> bool:
     parts = entry.parts
     explained = "cause" in parts or "factors" in parts
     repaired = "fix" in parts
-    if entry.kind == "episodic" and explained and (repaired or "what" in parts):
+    if entry.kind == "episodic" and (explained or repaired):
         return True
     title = entry.title or ""
     story = "\n".join([title, *(parts[role][:2000] for role in _STORY if role in parts)])
     if entry.kind == "episodic":
-        return prose.went_wrong(story) or ((explained or repaired) and prose.has_trouble(story)) or _narrates(story)
+        announced = " " in parts.get("what", "") or _TELLTALE.search(story.lower())
+        return bool(announced and not prose.all_was_well(story)) or prose.went_wrong(story) or _narrates(story)
     if _GUIDE.search(title) and "timeline" not in parts:
         return False
     if _is_postmortem(entry, story, explained):

@@ -9,11 +9,12 @@ from holdwater.incidents import prose
 from holdwater.incidents.model import SEVERITIES, Entry, Fields
 
 _LABELS = (
-    r"\b(?:critical|blocker|urgent|highest|catastrophic|cr[ií]tic[oa]|critique|kritisch|(?:sev(?:erity)?|s)[ _-]?[01]|p0)\b"
-    r"|致命|[紧緊]急|严重|クリティカル",
+    r"\b(?:critical|blocker|urgent|highest|catastrophic|cr[ií]tic[oa]|critique|kritisch"
+    r"|(?:sev(?:erity)?|s)[ _-]?[01]|p0)\b|致命|[紧緊]急|严重|クリティカル",
     r"\b(?:high|major|severe|serious|alt[oa]|haute|hoch|(?:sev(?:erity)?|s)[ _-]?2|p1)\b|高|重大",
     r"\b(?:medium|med|moderate|normal|m[eé]di[oa]|moyenne|mittel|(?:sev(?:erity)?|s)[ _-]?3|p2)\b|中|一般",
-    r"\b(?:low|lowest|minor|trivial|cosmetic|baj[oa]|baix[oa]|basse|niedrig|(?:sev(?:erity)?|s)[ _-]?[45]|p[34])\b|低|[轻軽]微",
+    r"\b(?:low|lowest|minor|trivial|cosmetic|baj[oa]|baix[oa]|basse|niedrig"
+    r"|(?:sev(?:erity)?|s)[ _-]?[45]|p[34])\b|低|[轻軽]微",
 )
 _LABEL = re.compile("|".join(f"({pattern})" for pattern in _LABELS), re.ASCII)
 _TAG = re.compile(r"(?:severity|priority|sev)[:=/_ -]+(.+)|(.+)[_ -](?:severity|priority)|(critical|sev\d|p\d)")
@@ -23,13 +24,13 @@ _IN_TITLE = re.compile(r"(?i)\bsev[ -]?\d\b|[\[(](?:p\d|critical|high|medium|low
 _IMPACTS = (
     (
         "Critical",
-        "loss lost corrupt corrupted corruption wiped breach leaked exposed committed injection rce all total complete "
-        "entire production prod charged 数据 全站 泄露 漏洩 全面 損失",
+        "loss lost deleted corrupt corrupted corruption wiped breach leaked exposed committed injection rce all total "
+        "complete entire production prod charged 数据 全站 泄露 漏洩 全面 損失",
         r"data (?:loss|corruption|breach)|(?:lost|corrupted|wiped|deleted) (?:\w+ ){0,3}(?:data|records|rows|orders)|"
         r"(?:data|records|database) (?:was|were) (?:lost|corrupted|wiped)|security breach|sql injection|\brce\b|"
         r"(?:leaked|exposed|committed) (?:\w+ ){0,3}(?:secret|credential|password|api key|token|pii)|"
-        r"(?:secret|credential|password|key|token)s? (?:\w+ ){0,2}(?:leaked|exposed)|(?:total|complete|production) outage|"
-        r"prod(?:uction)? (?:\w+ ){0,2}(?:down|offline)|double.charged|charged twice|"
+        r"(?:secret|credential|password|key|token)s? (?:\w+ ){0,2}(?:leaked|exposed)|"
+        r"(?:total|complete|production) outage|prod(?:uction)? (?:\w+ ){0,2}(?:down|offline)|double.charged|charged twice|"
         r"all (?:\w+ )?(?:users|customers|services|traffic|requests) (?:\w+ ){0,2}(?:fail|down|unable|locked|return)|"
         r"数据丢失|全站|泄露|漏洩|全面停止",
     ),

@@ -51,7 +51,8 @@ def situation(incident: Incident) -> str:
     # A cause that was picked out of the story repeats it, so only what follows "because" is the secret.
     reasons = " ".join(_BECAUSE.split(sentence, 1)[-1] for sentence in prose.sentences(cause))
     secret = set().union(*map(_runs, (reasons, *remedies)))
-    for told in (f"{what}\n\n{incident.entry.parts.get('symptom', '')}", incident.title):
+    title = incident.title if prose.has_trouble(incident.title) else ""  # any other title tends to name the fix
+    for told in (f"{what}\n\n{incident.entry.parts.get('symptom', '')}", title):
         symptoms = dict.fromkeys(_BECAUSE.split(sentence, 1)[0] for sentence in prose.sentences(told))
         kept = [symptom for symptom in symptoms if symptom and not _gives_away(symptom, secret)]
         if kept:

@@ -22,12 +22,13 @@ _SPELLINGS = {
     "kind": "entrytype type kind memorytype",
     "importance": "importance",
     "metadata": "metadata meta",
+    "date": "createdat createdon createddate occurredat",
     "updated": "updatedat updated updateddate lastupdated lastseen time ts",
     "paths": "paths files affectedfiles filesmodified",
     "tags": "categories",
 }
 _SLOT = {spelling: slot for slot, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_OWN = frozenset(_SPELLINGS) | {"date", "status", "aside"}
+_OWN = frozenset(_SPELLINGS) | {"status", "aside"}
 _MARKS = frozenset({"incident", "postmortem", "post-mortem", "outage", "bug", "bugfix", "error", "failure"})
 _KINDS = {
     "episodic": "episodic episode event",

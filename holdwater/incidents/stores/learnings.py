@@ -14,7 +14,8 @@ _RESOLUTION = re.compile(r"(?im)^#+ *resolution\s+\S")
 # These logs have no place for a cause: it is the line of the Context that says how things really stood.
 _CLUE = re.compile(
     r"(?i)\b(?:but|so|only|assum\w+|requires?|required|expects?|instead|rather than|actual(?:ly)?|unsupported|lacks?|"
-    r"(?:does|did|is|was|were|has|had) (?:not|no)|cannot|missing|without|already|still)\b|n't\b|不存在|不支持|没有|只有|未|缺"
+    r"(?:does|did|is|was|were|has|had) (?:not|no)|cannot|missing|without|already|still)\b|n't\b"
+    r"|不存在|不支持|没有|只有|未|缺"
 )
 _BOOKKEEPING = re.compile(r"(?i)\W*(?:(?:operation|command|task)\b[^:]{0,20}|input|environment|purpose)\W*:")
 

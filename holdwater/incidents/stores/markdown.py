@@ -1,4 +1,4 @@
-"""Plain markdown: a postmortem or other note, a log with a heading for each incident, or a table with a row for each."""
+"""Plain markdown: a single note, a log with a heading for each incident, or a table with a row for each."""
 
 from __future__ import annotations
 
@@ -66,7 +66,7 @@ def entry(note: Note, warn: Warn) -> Entry:
 
 
 def _date(name: str, source: str, parts: Parts) -> str | None:
-    """From the note's name, else its story. A name like 06-05-2026 is settled by a folder like 2026/05, or the story."""
+    """From the note's name, else its story. A name like 06-05-2026 is settled by the story or a 2026/05 folder."""
     story = [dates.find(parts[role][:1000]) for role in ("summary", "timeline", "why") if role in parts]
     if readings := dates.readings(name):
         return next((day for day in readings if f"/{day[:4]}/{day[5:7]}/" in f"/{source}" or day in story), None)

@@ -10,6 +10,7 @@ from typing import Any
 
 from holdwater.core import files
 from holdwater.core.errors import BadInput
+from holdwater.core.text import one_line
 from holdwater.core.values import Limits
 from holdwater.incidents.model import Entry
 from holdwater.incidents.stores import (
@@ -32,6 +33,7 @@ MARKDOWN_STORES = (lesson, claude_memory, solutions, learnings, codex, markdown)
 JSON_STORES = (openwolf, mcp_memory, diary)
 
 _LISTS = ("items", "results", "entries", "bugs", "incidents", "memories", "entities", "data", "diary", "records")
+_ERROR_KEYS = {"error", "errors", "message", "detail", "status", "statusCode", "code", "documentation_url"}
 _FORMS = "Give markdown, a claude-mem database, or a JSON list of entries with `content`."
 
 
@@ -119,6 +121,9 @@ def _json(text: str, name: str, named: bool, warn: Warn) -> list[Any]:
 
 def _from_records(documents: list[Any], source: Source, name: str, warn: Warn) -> Iterator[Entry]:
     records = [record for document in documents for record in _unwrapped(document, name, warn)]
+    if len(records) == 1 and isinstance(reply := records[0], dict) and reply and reply.keys() <= _ERROR_KEYS:
+        said = one_line(diary.as_text(reply), 200)
+        raise BadInput(f"{name} holds a service's error, not entries ({said}).", "Save the entries again.")
     mappings = (record for record in records if isinstance(record, dict))
     store = next((store for record in mappings for store in JSON_STORES if store.claims(record)), None)
     if not store:

@@ -27,7 +27,7 @@ def entries(note: markdown.Note, warn: Warn) -> Iterator[Entry]:
         yield entry._replace(kind="episodic", marked=True)
     elif _KNOWLEDGE.search(stated):
         yield entry._replace(kind="semantic")
-    elif _key(note, "symptoms") and _key(note, "resolutiontype").endswith("fix"):  # a type of the project's own
+    elif _key(note, "symptoms") and _key(note, "resolutiontype").endswith("fix"):  # the keys of a bug
         yield entry._replace(kind="episodic")
     elif not _names_trouble(entry):
         yield entry._replace(kind="semantic")

@@ -1,0 +1,162 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.incidents.notes import CAUSE, FIX, LABELLED, PREVENT, SECTIONS, TOLD, WHAT, fields, of_entry, only, triaged
+
+WORDINGS = [
+    ("What happened", "Root cause", "Fix applied", "Watch for"),
+    ("Problem", "Root Cause Analysis", "Solution", "Prevention"),
+    ("Summary", "Why it happened", "Resolution", "Lessons learned"),
+    ("Details of the issue", "Cause", "Details of fix", "How to avoid this"),
+    ("问题描述", "根本原因", "解决方案", "经验教训"),
+    ("事象", "原因", "対応", "再発防止策"),
+]
+LAYOUTS = [
+    "## {label}\n\n{text}\n",
+    "### 1. {label} 🔥\n{text}",
+    "{label}\n-----\n\n{text}\n",
+    "**{label}:** {text}\n",
+    "- **{label}**: {text}",
+    "**{label}**\n\n{text}\n",
+    "{label}: {text}",
+    "{label}：{text}",
+    "| {label} | {text} |",
+]
+
+
+@given(
+    st.sampled_from(WORDINGS),
+    st.sampled_from(LAYOUTS),
+    st.sampled_from([str, str.upper, str.lower]),
+    st.permutations(range(4)),
+)
+def test_any_wording_layout_case_and_order_gives_the_same_fields(labels, layout, case, order):
+    note = "\n".join(layout.format(label=case(labels[at]), text=TOLD[at]) for at in order)
+    assert fields(only(f"# Lost page\n\n{note}")) == TOLD
+
+
+def test_labels_may_run_on_in_one_line():
+    assert fields(of_entry(content=LABELLED.replace("\n", " "))) == TOLD
+
+
+def test_front_matter_may_hold_the_fields_but_a_category_is_no_cause():
+    note = f"---\ntags: [incident]\nproblem: {WHAT}\nroot_cause: {CAUSE}\nfix: {FIX}\nprevention: {PREVENT}\n---\n"
+    assert fields(only(note)) == TOLD
+    assert only(note.replace(CAUSE, "logic_error"))["root_cause"] is None
+
+
+def test_prose_with_no_labels_gives_its_own_sentences():
+    told = (
+        "The export crashed.",
+        "It turned out that the count was off.",
+        "We fixed it by rounding up.",
+        "Always test it.",
+    )
+    assert fields(of_entry(content=" ".join(told), tags=[])) == told
+
+
+def test_a_fix_that_opens_a_list_includes_it():
+    assert of_entry(content=f"{WHAT}\n\nIt was resolved by:\n\n1. Rounding up.")["fix_applied"].endswith("Rounding up.")
+
+
+def test_a_timeline_gives_the_cause_and_fix_that_no_section_states():
+    events = "- 09:00 Paged.\n- 09:10 It is failing because the disk is full.\n- 09:20 Rolled back the release."
+    incident = only(f"# 2026-03-01 Export outage\n\n## Summary\n\n{WHAT}\n\n## Timeline\n\n{events}")
+    assert incident["root_cause"] == "09:10 It is failing because the disk is full."
+    assert incident["fix_applied"] == "- 09:20 Rolled back the release."
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "",
+        "\n\n## What didn't work\n\nRestarted the worker.",
+        "\n\n## Suggested fix\n\nRound up.",
+        "\n\n## Fix (proposed)\n\nRound up.",
+        "\n\nFix: TBD\nRoot cause: unknown\nPrevention: n/a",
+        " We tried to get it fixed by a restart, with no luck.",
+        "\n\n```\nRoot cause: a line of a log\nFix: another\n```",
+    ],
+)
+def test_no_field_is_invented(rest):
+    assert fields(of_entry(content=f"What happened: {WHAT}{rest}"))[1:] == (None, None, None)
+
+
+@pytest.mark.parametrize(
+    ("line", "severity"),
+    [
+        ("Severity: critical", "Critical"),
+        ("**Priority**: low", "Low"),
+        ("| Field | Value |\n|---|---|\n| Severity | SEV-2 |", "High"),
+        ("| 重大度 | SEV-3（一部） |", "Medium"),
+        ("## Severity\n\n**Critical** - a major outage", "Critical"),
+        ("Severity: P1", "High"),
+        ("严重程度：高", "High"),
+    ],
+)
+def test_a_stated_severity_outranks_importance(line, severity):
+    incident = of_entry(content=f"{line}\n\n{SECTIONS}", importance=5)
+    assert (incident["severity"], incident["severity_source"]) == (severity, "stated")
+
+
+def test_importance_falls_into_four_bands():
+    levels = [of_entry(importance=importance)["severity"] for importance in range(1, 11)]
+    assert levels == ["Low"] * 3 + ["Medium"] * 3 + ["High"] * 2 + ["Critical"] * 2
+
+
+@pytest.mark.parametrize(
+    ("what", "severity"),
+    [
+        ("The job deleted customer records.", "Critical"),
+        ("The API was unavailable for an hour.", "High"),
+        ("The job failed, with no data loss and no downtime.", "Medium"),
+        ("A typo broke the lint step.", "Low"),
+    ],
+)
+def test_without_either_the_impact_decides(what, severity):
+    incident = of_entry(content=f"What happened: {what}\nWatch for: This could cause data loss in production.")
+    assert (incident["severity"], incident["severity_source"]) == (severity, "inferred")
+
+
+@pytest.mark.parametrize(
+    ("keys", "subsystem"),
+    [
+        ({"tags": ["incident", "cache", "scope:billing"]}, "billing"),
+        ({"tags": ["incident", "branch:main", "p1", "exporter"]}, "exporter"),
+        ({"files": ["src/ledger/post.py"]}, "ledger"),
+        ({"content": "What happened: Login failed for every OAuth session. ![graph](media/graph.png)"}, "auth"),
+        ({"content": "What happened: It broke."}, "general"),
+    ],
+)
+def test_the_subsystem_comes_from_tags_then_paths_then_words(keys, subsystem):
+    assert of_entry(**keys)["subsystem"] == subsystem
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        f"# Troubleshooting guide\n\n{SECTIONS}",
+        "# Paging\n\n## Problem\n\nLists get long.\n\n## Solution\n\nSplit them into pages.",
+        "# Release 2.0\n\nShipped with no errors and no downtime.",
+        "# Retries\n\nA call can fail, so retry it.\n\n```\nERROR: request failed because of a timeout\n```",
+        "# Move to Postgres 17, 2026-03-01\n\n## Timeline\n\n- March: staging\n\n## Action items\n\n- Book the window",
+    ],
+)
+def test_guides_plans_and_quiet_days_are_not_incidents(note):
+    assert triaged({"note.md": note})["incidents"] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "note"),
+    [
+        (
+            "2026-03-01.md",
+            "# Pods evicted\n\n## Timeline\n\n- 9:00\n\n## What went wrong\n\nNodes.\n\n## Follow-up\n\n- #2",
+        ),
+        ("incidents/2026-03-01-busy-day.md", "# A busy day\n\n## Summary\n\nTraffic grew.\n\n## Timeline\n\n- 9:00"),
+        ("ERRORS.md", "# Errors\n\n## 2026-03-01 - Split a raise\n\nI split the line in two."),
+    ],
+)
+def test_a_postmortem_is_known_by_its_form_or_its_place(name, note):
+    assert only(note, name)["date"] == "2026-03-01"
