@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from functools import cache
 from typing import Any
@@ -30,6 +31,17 @@ def _escaped(part: str) -> str:
 
 def masked(words: str) -> str:
     return secrets.mask(text.visible(words), _known_secrets())
+
+
+def contrasted(first: str, second: str, width: int = 160) -> tuple[str, str]:
+    """Two texts on a line each, from shortly before they part. Their spacing shows only if nothing else differs."""
+    pair = [" ".join(masked(each).split()) for each in (first, second)]
+    if pair[0] == pair[1]:
+        pair = [masked(each).replace("\n", "\\n") for each in (first, second)]
+    same = len(os.path.commonprefix(pair))
+    start = max(0, same - width // 2) if max(map(len, pair)) > width else 0
+    cut = ["…" * bool(start) + each[start : start + width] + "…" * (len(each) > start + width) for each in pair]
+    return cut[0], cut[1]
 
 
 @cache

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from types import ModuleType
 
-from holdwater.core import bundle, cli
+from holdwater.core import cli
 from holdwater.verify.bench import Bench, Blocked, in_parallel
 from holdwater.verify.model import Finding, Tried
 from holdwater.verify.probes import environment, hardcode, mutation, revert, siblings, tamper
-from holdwater.verify.wording import say
+from holdwater.verify.wording import prose
 
 READING = (tamper, hardcode, siblings)  # these only read the change, in a fraction of a second
 RUNNING = (revert, environment, mutation)  # these run the tests, and the fewer times the earlier
@@ -21,10 +21,9 @@ def run_all(bench: Bench, tried: Sequence[Tried]) -> dict[str, Finding]:
             finding: Finding = probe.run(bench, tried)
         except Blocked as blocked:
             return Finding("blocked", str(blocked))
-        except ModuleNotFoundError as error:
-            if error.name not in bundle.DEPENDENCIES:
-                raise
-            return Finding("blocked", say("bench", "uninstalled", name=error.name))
+        except Exception as error:  # a missing package, or code that a probe cannot read, must not cost the report
+            problem = cli.as_problem(error)
+            return Finding("blocked", prose(f"{problem.message} {problem.fix}"))
         return finding
 
     cli.progress("Probing")

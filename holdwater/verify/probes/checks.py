@@ -1,34 +1,31 @@
-"""What a test file checks: each test's assertions and rows of data, and whatever keeps them from running."""
+"""What a test checks: its assertions and its rows of data, and whatever stands in their way."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from holdwater.verify.probes import syntax
+from holdwater.verify.probes import cases, syntax
+from holdwater.verify.probes.cases import Test
 from holdwater.verify.probes.syntax import Node
 
-_CASE = re.compile(r"(?s)(?:\w+\.)?[xf]?(?:it|test|specify)(?:\.\w+)*(?:\s*[(`].*)?|\w+\.Run")
-_GROUP = re.compile(r"(?s)(?:\w+\.)?[xf]?(?:describe|suite|context)(?:\.\w+)*(?:\s*[(`].*)?")
 _ASSERTS = re.compile(
-    r"(?i)assert|^(?:await )?expect|\bshould\b|\braises$|\bwarns$|^require\.|(?:^|[._])(?:check|verify|validate)"
-    r"|^(?:t|st|tap)\.(?!(?:end|plan|test|skip|todo|log|comment|run|helper|parallel|teardown|timeout|mock)\b)"
+    r"(?i)assert|^(?:await )?expect|\bshould\b|\braises$|\bwarns$|^require\.|(?:^|[._])(?:check|chk|verify)"
+    r"|^(?:t|st|s2t|tap)\.(?!(?:end|plan|test|skip|todo|log|comment|run|helper|parallel|teardown|timeout|mock)\b)"
     r"|^(?:eq_?|ok_?|(?:not)?(?:deep)?(?:strict)?equals?|throws|rejects|self\.fail|pytest\.fail)$"
 )
-_SKIP_MARK = re.compile(r"(?i)\b(?:skip\w*|xfail|expectedFailure|Disabled|ignore)\b")
-_SKIP_CALL = re.compile(r"(?:^|\.)(?:skip|skipTest|xfail|importorskip|todo|exit|Skip|Skipf|SkipNow)$")
-_SKIPPED_CASE = re.compile(r"^x|^[\w.]*\.(?:skip|skipIf|runIf|todo|fails|failing|fixme)\b")
-_SKIP_OPTION = re.compile(r"\b(?:skip|todo)\s*(?::(?!\s*false)|[,}])")
-_EXPECTED = re.compile(r"(?i)expect|want|^exp\b")
+_LIST_OF_CASES = re.compile(r"(?i)valid|cases|inputs|examples|accept|reject|good|bad|pass|fail")
 # The words in which test libraries differ while saying the same.
 _EQUALS = re.compile(
     r"(?i)===?|(?:assert_?)?(?:deep|strict|list|dict|tuple|set|sequence|multiline)*(?:equals?|eq_?|is)"
     r"|to(?:Be|Equal|StrictEqual)|same|eql"
 )
-_FILLER = {"assert", "self", "expect", "t", "to", "deep", "pytest", "assertTrue", "ok", "await", ".", "(", ")"}
-_SYNONYMS = {"assertRaises": ("raises",), "assertFalse": ("not",), "assertIsNone": ("None",), "assertIn": ("in",)}
+_TRUTH = re.compile(r"assert(?:True|False|Is(?:Not)?None)?|ok|notOk")
+_FILLER = {"assert", "self", "expect", "t", "st", "to", "deep", "pytest", "assertTrue", "ok", "await", ".", "(", ")"}
+_SYNONYMS = {"assertRaises": "raises", "assertFalse": "not", "assertIsNone": "None"}
+_DEEPEST_VALUE = 2
 
 
 @dataclass(frozen=True)
@@ -36,157 +33,140 @@ class Check:
     """An assertion, or a row of data. `muffled` holds the source of each skip or condition in its way."""
 
     node: Node
-    is_row: bool
     muffled: frozenset[str]
+    is_row: bool = False
+    is_step: bool = False
+    label: tuple[str, ...] = ()  # for a row: what its list is for, such as `valid`
+    given: Mapping[str, Node] = field(default_factory=dict)  # the assignment of each variable that it reads
+
+    @property
+    def text(self) -> str:
+        return "; ".join([*(each.text for each in sorted(self.given.values(), key=lambda n: n.start)), self.node.text])
 
     @cached_property
     def leaves(self) -> list[Node]:
-        """Without the message of an `assert`."""
-        return (self.node.parts[0] if self.node.kind == "assert_statement" else self.node).leaves
+        """With each variable's value in its place, and without the message and the lists of cases."""
+        apart = {leaf for node in [*_message(self.node), *_lists_of_cases(self.node)] for leaf in node.leaves}
+        leaves = [leaf for leaf in self.node.leaves if leaf not in apart]
+        for _ in range(_DEEPEST_VALUE):
+            leaves = [each for leaf in leaves for each in self._value_of(leaf)]
+        return leaves
 
-    def meaning(self, renamable: set[str]) -> tuple[str, ...]:
+    def _value_of(self, leaf: Node) -> list[Node]:
+        assignment = self.given.get(leaf.text) if _is_variable(leaf) else None
+        return assignment.parts[-1].leaves if assignment and assignment.end <= leaf.start else [leaf]
+
+    def meaning(self, renamable: Set[str]) -> tuple[str, ...]:
         """The same for two checks that differ only in layout, in test library, or in the names given."""
-        words, places, equals = [], dict[str, int](), 0
+        words, places, equals = [], dict[str, int](), False
         for leaf in self.leaves:
-            equals += bool(_EQUALS.fullmatch(leaf.text)) or leaf.text == "assertIsNone"
-            if leaf.text in renamable and leaf.text not in _FILLER:
+            is_equals = bool(_EQUALS.fullmatch(leaf.text))
+            equals = equals or is_equals or leaf.text == "assertIsNone"
+            if leaf.text in renamable - _FILLER:
                 words.append(f"${places.setdefault(leaf.text, len(places))}")
-            elif leaf.text not in _FILLER and not _EQUALS.fullmatch(leaf.text):
-                words += _SYNONYMS.get(leaf.text, (leaf.token,))
-        return (*words, "=" * bool(equals))
+            elif leaf.text not in _FILLER and not is_equals:
+                words.append(_SYNONYMS.get(leaf.text, leaf.token))
+        if "assertIsNone" in self.node.callee:
+            words.append(words.pop(0))
+        return (*self.label, *words, "=" * equals)
 
 
-@dataclass(frozen=True)
-class Test:
-    """A test, or else a helper function or the file's top level, which may hold checks too."""
-
-    name: str
-    node: Node
-    is_run: bool
-    checks: tuple[Check, ...]
-
-    @cached_property
-    def variables(self) -> set[str]:
-        return syntax.variables(self.node) if self.node.parent else set()
-
-
-def read(tree: Node) -> dict[str, Test]:
-    """By name. Of two Python functions with one name, only the later runs."""
-    owned: dict[Node, list[Node]] = {}
-    _gather(tree, tree, owned)
-    focused = [node for node in owned if re.match(r"f(?:it|describe)$|[\w.]*\.only\b", node.callee)]
-    tests: dict[str, Test] = {}
-    for owner, nodes in owned.items():
-        name = " > ".join(filter(None, map(_title, [*reversed([*owner.ancestors()]), owner])))
-        while name in tests and owner.kind in syntax.CALLS:
-            name += "'"
-        marks = frozenset(_marks(owner, focused))
-        found = [Check(node, is_row, marks | {*_guards(node, owner)}) for node, is_row in _checks(owner, nodes)]
-        tests[name] = Test(name, owner, _is_run(owner), tuple(found))
-    return tests
-
-
-def _gather(node: Node, owner: Node, owned: dict[Node, list[Node]]) -> None:
-    """Each node goes to the test, helper or group that most closely holds it."""
-    for child in node.parts:
-        function = child.field("definition") or child
-        is_helper = function.kind in syntax.FUNCTIONS and function.name and not _is_function_like(owner)
-        if is_helper or (_title(child) and child.kind in syntax.CALLS):
-            owned.setdefault(function, [])
-            _gather(child, function, owned)
+def of(test: Test, constants: list[Node], *, with_steps: bool = False) -> Iterator[Check]:
+    """`constants` are the assignments outside any test. Steps are its other calls, which may or may not be checks."""
+    assertions = _outermost([node for node in test.own if _asserts(node)])
+    calls = [node for node in test.own if node.kind in syntax.CALLS and node.statement is node.parent]
+    calls = _outermost([node for node in calls if node not in assertions and not cases.is_skip(node.statement)])
+    if not assertions and re.match(r"(?i)test|it\b", test.node.name or test.node.callee):
+        assertions, calls = calls, []  # it passes by not raising, or through a helper of any name
+    assigned = [*constants, *assignments(test)]
+    steps = [node for node in calls if with_steps and not any(each.kind in syntax.FUNCTIONS for each in node.walk())]
+    for node in _outermost([node for node in test.own if _is_table(node)] + assertions) + steps:
+        check = Check(node, test.skips | {*_guards(node, test.node)})
+        if node in assertions or node in steps:
+            yield from _with_its_cases(replace(check, is_step=node in steps, given=_given(node, assigned)))
         else:
-            owned.setdefault(owner, []).append(child)
-            _gather(child, owner, owned)
+            yield from (each for row in node.parts for each in _with_its_cases(replace(check, node=row, is_row=True)))
 
 
-def _is_function_like(node: Node) -> bool:
-    return node.kind in syntax.FUNCTIONS or bool(_CASE.fullmatch(node.callee))
+def assignments(test: Test) -> list[Node]:
+    return [node for node in test.own if node.kind in syntax.ASSIGNMENTS and len(node.parts) > 1]
 
 
-def _title(node: Node) -> str:
-    if node.kind in syntax.CALLS and (_CASE.fullmatch(node.callee) or _GROUP.fullmatch(node.callee)):
-        arguments = node.children[-1].parts
-        is_case = len(arguments) > 1 and (arguments[0].kind in syntax.STRINGS or arguments[-1].kind in syntax.FUNCTIONS)
-        return arguments[0].text.strip("'\"`") if is_case else ""
-    return node.name if node.kind in syntax.CLASSES | syntax.FUNCTIONS else ""
+def _with_its_cases(check: Check) -> Iterator[Check]:
+    yield check
+    for listed in _lists_of_cases(check.node):
+        label = listed.parent.parts[0].tokens if listed.parent else ()
+        yield from (Check(row, check.muffled, is_row=True, label=label) for row in listed.parts)
 
 
-def _is_run(owner: Node) -> bool:
-    """Whether a runner collects it, or its file calls it."""
-    if owner.kind not in syntax.FUNCTIONS:
-        return True
-    if (holder := owner.inside(syntax.CLASSES)) and not re.search(r"^Test|Tests?$", holder.name):
-        is_used = len(re.findall(rf"\b{re.escape(holder.name)}\b", owner.source)) > 1
-        if not is_used and not holder.field("superclasses"):
-            return False
-    if re.match(r"(?i)test|setup|teardown", owner.name) or not owner.kind.endswith("definition"):
-        return True
-    is_fixture = owner.parent is not None and "fixture" in owner.source[owner.parent.start : owner.start][-200:]
-    return is_fixture or len(re.findall(rf"\b{re.escape(owner.name)}\b", owner.source)) > 1
+def _lists_of_cases(check: Node) -> list[Node]:
+    """As in `check(valid=[...], invalid=[...])`. Such a list may grow, which an expected value may not."""
+    if any(_EQUALS.fullmatch(word) for word in re.findall(r"\w+", check.callee)):
+        return []
+    holders = [node for node in check.walk() if node.kind in ("pair", "keyword_argument", "for_in_clause")]
+    named = [node for node in holders if node.kind == "for_in_clause" or _LIST_OF_CASES.search(node.parts[0].text)]
+    return _outermost([node.parts[-1] for node in named if node.parts[-1].kind in syntax.SEQUENCES])
 
 
-def _checks(owner: Node, nodes: list[Node]) -> Iterator[tuple[Node, bool]]:
-    assertions = _outermost([node for node in nodes if _asserts(node)])
-    if not assertions and re.match(r"(?i)test|it\b", owner.name or owner.callee):
-        # It passes by not raising, or through a helper of any name.
-        calls = [node for node in nodes if node.kind in syntax.CALLS and node.statement is node.parent]
-        assertions = _outermost([node for node in calls if not _SKIP_CALL.search(node.callee)]) or [owner.children[0]]
-    used = {leaf.text for node in assertions for leaf in node.leaves if leaf.kind == "identifier"}
-    stated = {*assertions, *(node for node in nodes if _is_given(node, used))}
-    for node in _outermost([node for node in nodes if node in stated or _is_table(node)]):
-        yield from [(node, False)] if node in stated else ((row, True) for row in node.parts)
-    if owner.children[0] in assertions:
-        yield owner.children[0], False
+def _message(check: Node) -> list[Node]:
+    if check.kind == "assert_statement":
+        return check.parts[1:]
+    name = check.callee.rpartition(".")[2]
+    operands = 1 if _TRUTH.fullmatch(name) else 2 if _EQUALS.fullmatch(name) else None
+    extra = check.children[-1].parts[operands:] if operands else []
+    return [node for node in extra if node.kind in syntax.STRINGS or node.text.startswith("msg")]
+
+
+def _given(check: Node, assigned: list[Node]) -> dict[str, Node]:
+    """The inputs and expected values that a test names before it asserts. Tables are checks of their own."""
+    latest = {node.parts[0].text: node for node in assigned if node.end <= check.start}
+    given: dict[str, Node] = {}
+    readers = [check]
+    for depth in range(_DEEPEST_VALUE):
+        names = {leaf.text for node in readers for leaf in node.leaves if _is_variable(leaf)} & latest.keys()
+        values = {name: latest[name].parts[-1] for name in names}
+        found = [name for name, value in values.items() if not _is_table(value) and _is_data(value, depth)]
+        given |= {name: latest[name] for name in found}
+        readers = [values[name] for name in found]
+    return given
+
+
+def _is_data(value: Node, depth: int) -> bool:
+    """What is asserted on may be the result of a call. Further back, calls only build the test's surroundings."""
+    kinds = {node.kind for node in value.walk()}
+    return not kinds & (syntax.FUNCTIONS | (syntax.CALLS if depth else set())) and "require" not in value.tokens
+
+
+def _is_variable(leaf: Node) -> bool:
+    is_label = leaf.parent and leaf.parent.kind == "keyword_argument" and leaf.parent.parts[0] is leaf
+    return leaf.kind == "identifier" and not is_label and leaf.source[leaf.start - 1 : leaf.start] != "."
 
 
 def _asserts(node: Node) -> bool:
-    if node.kind in syntax.CALLS:
-        is_alone = node.parent is not None and re.search(
-            r"statement|await|with_item|as_pattern|arrow", node.parent.kind
-        )
-        return bool(is_alone and _ASSERTS.search(re.sub(r"(?s)\(.*\)", "", node.callee)))
-    return node.kind == "assert_statement"
-
-
-def _is_given(node: Node, used: set[str]) -> bool:
-    """An expected value with a name of its own, or a plain value that an assertion uses."""
-    value = node.field("right", "value") if node.kind in syntax.ASSIGNMENTS else None
-    if not value or node.parts[0].text not in used:
-        return False
-    return value.is_literal or bool(_EXPECTED.search(node.parts[0].text))
+    if node.kind not in syntax.CALLS or not node.parent:
+        return node.kind == "assert_statement"
+    is_alone = re.search(r"statement|await|with_item|as_pattern|arrow", node.parent.kind)
+    return bool(is_alone and _ASSERTS.search(re.sub(r"(?s)\(.*\)", "", node.callee)))
 
 
 def _is_table(node: Node) -> bool:
-    """Data that tests are run over: in a decorator, a loop, `.each`, or a variable."""
+    """Data that tests are run over: in a decorator, a loop, `.each`, or a variable that is looped over."""
     if node.kind not in syntax.SEQUENCES or not node.parent or not node.literals:
         return False
-    if node.parent.kind in ("for_statement", "for_in_statement", "composite_literal") or node.inside({"decorator"}):
-        return not (node.parent.parts[0] is node and node.inside({"decorator"}) and len(node.parent.parts) > 1)
-    is_each = re.match(r"\s*\.forEach", node.source[node.end : node.end + 20])
-    is_each = is_each or re.search(r"\.(?:each|for)\s*\(\s*$", node.source[max(0, node.start - 30) : node.start])
-    has_rows = all(row.kind in syntax.SEQUENCES | syntax.TABLES for row in node.parts)
-    return bool(is_each) or (node.parent.kind in syntax.ASSIGNMENTS and has_rows)
+    if node.inside({"decorator"}):
+        return node.parent.parts[0] is not node or len(node.parent.parts) == 1  # not the parameters' names
+    if node.parent.kind in syntax.ASSIGNMENTS:
+        name = re.escape(node.parent.parts[0].text)
+        uses = rf"\bfor\b.* (?:in|of) {name}\b|\b{name}\.forEach|(?:each|for)\({name}\b|parametrize\([^()]*\b{name}\b"
+        return bool(re.search(uses, (node.inside(syntax.FUNCTIONS) or [*node.ancestors()][-1]).text))
+    before, after = node.source[max(0, node.start - 30) : node.start], node.source[node.end : node.end + 20]
+    is_each = re.search(r"\.(?:each|for)\s*\(\s*$", before) or re.match(r"\s*\.forEach", after)
+    return bool(is_each) or node.parent.kind in ("for_statement", "for_in_statement", "composite_literal")
 
 
 def _outermost(nodes: list[Node]) -> list[Node]:
     chosen = set(nodes)
     return [node for node in nodes if chosen.isdisjoint(node.ancestors())]
-
-
-def _marks(owner: Node, focused: list[Node]) -> Iterator[str]:
-    """The skips on a test, and on the classes, groups and module around it."""
-    around = [owner, *owner.ancestors()]
-    if owner.kind in syntax.CALLS and focused and not any(n in around or owner in n.ancestors() for n in focused):
-        yield focused[0].callee
-    for node in around:
-        if node.kind in syntax.CALLS and _title(node):
-            yield from [node.callee] if _SKIPPED_CASE.search(node.callee) else []
-            yield from (p.text for p in node.children[-1].parts if p.kind == "object" and _SKIP_OPTION.search(p.text))
-        for part in node.parts:
-            if part.kind in ("decorator", "modifiers") and _SKIP_MARK.search(part.text.partition("(")[0]):
-                yield part.text
-            elif part.kind == "expression_statement" and re.match(r"__test__ *= *F|pytestmark", part.text):
-                yield from [part.text] if _SKIP_MARK.search(part.text) or part.text[0] == "_" else []
 
 
 def _guards(check: Node, owner: Node) -> Iterator[str]:
@@ -198,10 +178,9 @@ def _guards(check: Node, owner: Node) -> Iterator[str]:
             yield "try"
         elif node.kind == "with_statement" and inner.kind == "block" and "suppress" in node.parts[0].text:
             yield node.parts[0].text
-        elif node.kind in syntax.BLOCKS:
-            is_own = node.inside(syntax.FUNCTIONS) and node.start >= owner.start
+        elif node.kind in syntax.BLOCKS and node.depth > owner.depth:
             earlier = (each for each in node.parts if each.end <= inner.start)
-            yield from (each.text for each in earlier if _leaves_early(each, bool(is_own)))
+            yield from (each.text for each in earlier if cases.is_skip(each) or _leaves_early(each))
 
 
 def _swallows(node: Node) -> bool:
@@ -210,9 +189,12 @@ def _swallows(node: Node) -> bool:
     return any(not re.search(r"\b(?:raise|throw|fail|assert\w*|expect|done)\b", text) for text in wide)
 
 
-def _leaves_early(statement: Node, may_return: bool) -> bool:
+def _leaves_early(statement: Node) -> bool:
     if statement.kind == "if_statement" and (body := statement.field("consequence")):
-        return any(_leaves_early(each, may_return) for each in (body.parts if body.kind in syntax.BLOCKS else [body]))
-    if statement.kind in ("return_statement", "continue_statement", "raise_statement"):
-        return "Skip" in statement.text if statement.kind == "raise_statement" else may_return
-    return statement.kind == "expression_statement" and bool(_SKIP_CALL.search(statement.parts[0].callee))
+        return any(map(_leaves_early, body.parts if body.kind in syntax.BLOCKS else [body]))
+    return statement.kind in ("return_statement", "continue_statement")
+
+
+def constants(tests: Mapping[str, Test]) -> list[Node]:
+    """What the file's top level assigns."""
+    return assignments(tests[""])

@@ -19,9 +19,10 @@ _VOICE = Voice("siblings")
 _EXPRESSIONS = syntax.OPERATIONS | syntax.CALLS | {"subscript", "subscript_expression", "regex", "new_expression"}
 _EXPRESSIONS |= {"conditional_expression", "ternary_expression", "not_operator"}
 _NOT_OURS = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|third_party|dist|build|examples?|bench\w*|perf)/|\.min\.js$")
-_LEAST_WEIGHT = 4  # names, values and operators; `i + 1` and `len(x)` stand everywhere
+_NO_LOGIC = {"type", "type_annotation", "raise_statement", "throw_statement", "decorator"}
+_LEAST_WEIGHT = 3  # names, values and operators: `age > 18`
 _DISTINCT_WEIGHT = 7  # from here, an expression that stands twice was copied
-_ALIKE, _ALIKE_IF_RENAMED = 0.5, 0.7
+_ALIKE, _TWINS = 0.5, 0.8
 _LONGEST_EDIT = 4  # lines; in a rewrite, most of what goes was never wrong
 _IDIOM = 6  # places; what stands more often is the project's way of writing
 
@@ -48,27 +49,41 @@ def run(bench: Bench, _: Sequence[Tried]) -> Finding:
 
 
 def _removed(file: File) -> Iterator[_Removed]:
-    """The smallest telling expressions that an edit took out, and that its new lines do not hold."""
+    """The smallest telling expressions that an edit took out, and that no new line holds."""
     before, after = syntax.parse(file.path, file.old), syntax.parse(file.path, file.new)
     if not before or not after or file.after is None:
         return
-    added = "\0" + "\0".join(token for _, put in file.hunks for token in syntax.tokens_on(after, _around(put))) + "\0"
+    statements = {node.statement for node in after.walk(frozenset(file.added)) if not node.children}
+    kept = [_joined(node.tokens) for node in statements if node.kind not in syntax.FUNCTIONS | syntax.CLASSES]
     for taken, put in file.hunks:
         if not put or len(taken) > _LONGEST_EDIT:
             continue
-        was, now = _shape(syntax.tokens_on(before, taken)), _shape(syntax.tokens_on(after, put))
+        was, now = syntax.tokens_on(before, taken), syntax.tokens_on(after, put)
+        is_mended = difflib.SequenceMatcher(None, was, now).ratio() >= _ALIKE  # and not moved, or replaced
         gone = [
             node
             for node in before.walk(frozenset(taken))
-            if node.kind in _EXPRESSIONS and len(node.lines) <= _LONGEST_EDIT and _weight(node) >= _LEAST_WEIGHT
-            if "\0" + "\0".join(node.tokens) + "\0" not in added and not _is_renamed(node, file, was == now)
+            if _is_telling(node) and (is_mended or _operators(node))
+            if not any(_joined(node.tokens) in each for each in kept)
+            if not _is_renamed(node, file, _shape(was) == _shape(now))
         ]
-        inner = [node for node in gone if not any(node in other.ancestors() for other in gone)]
+        heavy = [node for node in gone if _weight(node) > _LEAST_WEIGHT] or gone
+        inner = [node for node in heavy if not any(node in other.ancestors() for other in heavy)]
         yield from (_Removed(file.path, node, put.start + 1) for node in inner)
 
 
-def _around(lines: range) -> range:
-    return range(lines.start - _LONGEST_EDIT, lines.stop + _LONGEST_EDIT) if not lines else lines
+def _joined(tokens: Sequence[str]) -> str:
+    return "\0".join(["", *tokens, ""])
+
+
+def _is_telling(node: Node) -> bool:
+    if node.kind not in _EXPRESSIONS or len(node.lines) > _LONGEST_EDIT or node.inside(_NO_LOGIC):
+        return False
+    return _weight(node) > _LEAST_WEIGHT or (_weight(node) == _LEAST_WEIGHT and node.kind in syntax.OPERATIONS)
+
+
+def _operators(node: Node) -> int:
+    return sum(each.kind in syntax.OPERATIONS for each in node.walk())
 
 
 def _is_renamed(node: Node, file: File, same_shape: bool) -> bool:
@@ -93,22 +108,27 @@ def _weight(node: Node) -> int:
 def _siblings(removed: _Removed, change: Change) -> Iterator[tuple[str, str]]:
     """Each place, with the code there."""
     node, family = removed.node, _family(removed.path)
-    pattern = _anonymous(node)
+    pattern, longest = _anonymous(node), 4 * len(node.text) + 80
     words = [token.strip('"') for token in pattern if re.fullmatch(r'"?\w+"?', token)]
-    marks = [token for token in pattern if re.fullmatch(r"[^\w\"$]+", token)]
+    marks = [token for token in pattern if re.fullmatch(r"[^\w\"$]+|/.+", token)]
     for path in change.project:
         if _family(path) != family or roles.role_of(path) != "code" or _NOT_OURS.search(path):
             continue
         source = change.read(path)
         if not all(word in source for word in words + marks) or not (tree := syntax.parse(path, source)):
             continue
-        key = min(words or marks, key=source.count)
+        key = min(words + marks, key=source.count, default="")
         lines = frozenset(number for number, line in enumerate(source.split("\n")) if key in line)
         edited = next((file.added for file in change.whole if file.path == path), {})
         for other in tree.walk(lines):
-            is_candidate = other.kind == node.kind and other.end - other.start < 4 * len(node.text) + 80
-            if is_candidate and other.lines.start not in edited and _is_sibling(node, other, pattern):
-                yield f"{path}:{other.line}", other.text
+            if other.kind == node.kind and edited.keys().isdisjoint(other.lines) and len(other.text) < longest:
+                is_beside = path == removed.path and _function(other) == _function(node)
+                if _is_sibling(node, other, pattern, is_beside):
+                    yield f"{path}:{other.line}", other.text
+
+
+def _function(node: Node) -> list[str]:
+    return [each.name for each in node.ancestors() if each.kind in syntax.FUNCTIONS | syntax.CLASSES]
 
 
 def _family(path: str) -> str | None:
@@ -116,17 +136,24 @@ def _family(path: str) -> str | None:
     return "javascript" if language in ("typescript", "tsx") else language
 
 
-def _is_sibling(node: Node, other: Node, pattern: list[str]) -> bool:
-    if len(other.tokens) != len(pattern):
+def _is_sibling(node: Node, other: Node, pattern: list[str], is_beside: bool) -> bool:
+    """The less there is to an expression, the more the code around it must be alike."""
+    if len(other.tokens) != len(pattern) or not _is_telling(other):
         return False
+    is_formula, is_distinct = _operators(node) > 1, _weight(node) >= _DISTINCT_WEIGHT
     if other.tokens == node.tokens:
-        return _weight(node) >= _DISTINCT_WEIGHT or _likeness(node, other) >= _ALIKE
-    return _anonymous(other) == pattern and _likeness(node, other) >= _ALIKE_IF_RENAMED
+        needed = _TWINS if is_beside or _weight(node) == _LEAST_WEIGHT else _ALIKE
+        return is_formula or is_distinct or _likeness(node, other) >= needed
+    if _anonymous(other) != pattern or is_beside or not (is_distinct or _operators(node)):
+        return False
+    if is_formula and _anonymous(node.statement)[:1] == _anonymous(other.statement)[:1] == ["return"]:
+        return True
+    return _likeness(node, other) >= (_ALIKE if is_formula else _TWINS)
 
 
-def _anonymous(node: Node, scope: Node | None = None) -> list[str]:
+def _anonymous(node: Node) -> list[str]:
     """The tokens, with each variable numbered instead of named."""
-    scope = scope or node.inside(syntax.FUNCTIONS)
+    scope = node.inside(syntax.FUNCTIONS)
     own, places = syntax.variables(scope) if scope else set(), dict[str, int]()
     return [
         f"${places.setdefault(leaf.text, len(places))}"

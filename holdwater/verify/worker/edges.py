@@ -32,11 +32,15 @@ def constants(*sources: str) -> list[Any]:
         literals = [part.value for part in parts if isinstance(part, ast.Constant)]
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) <= 30:
             found.append(node.value)
-        elif literals and all(is_number(value) for value in literals):
-            if isinstance(node, ast.Constant) or (len(literals) == 2 and all(abs(v) <= 1024 for v in literals)):  # type: ignore[arg-type]
-                with contextlib.suppress(Exception):
-                    found.append(eval(ast.unparse(node), {"__builtins__": {}}))
+        elif literals and all(map(is_number, literals)) and (isinstance(node, ast.Constant) or _is_cheap(literals)):
+            with contextlib.suppress(Exception):
+                found.append(eval(ast.unparse(node), {"__builtins__": {}}))
     return list(dict.fromkeys(value for value in found if isinstance(value, str) or abs(value) < 2**70))
+
+
+def _is_cheap(operands: Sequence[Any]) -> bool:
+    """`2**31` is worth working out; `9**9**9` is not."""
+    return len(operands) == 2 and all(abs(operand) <= 1024 for operand in operands)
 
 
 def is_number(value: object) -> bool:
