@@ -173,14 +173,11 @@ def run_commit(options: argparse.Namespace) -> cli.Result:
     with review.workspace.opened(config) as space:
         draft = review.draft.Draft(space, options.id)
         words = review.commit.words(draft, options.reason, options.cause, options.prevent, options.verdict)
-        if options.same_as:
-            made = review.commit.adopt(draft, options.same_as, words)
-        elif not (made := review.commit.landed_before(draft)):
+        if not (made := review.commit.existing(draft, options.same_as, words, bool(options.also))):
             fix(draft, options)
-            if not (made := review.commit.annotate(draft, words)):
-                regenerate(draft)
-                passed = verify(draft)
-                made = commit(draft, options.subject, words)
+            regenerate(draft)
+            passed = verify(draft)
+            made = commit(draft, options.subject, words)
     data = {"sha": made[0].sha, "subject": made[0].subject, "files": made[1], "ids": [e.id for e in draft.group]}
     more = {"verified": passed, "warnings": space.warnings, "next": review.status.next_step(space.session)}
     return cli.shown("review/committed.md", data | more)

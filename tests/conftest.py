@@ -4,6 +4,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import checkout
 from tests.support.project import Project
 
 settings.register_profile(
@@ -45,3 +46,16 @@ def project(folder):
     """An empty repository on the branch main."""
     folder.git("init", "-q")
     return folder
+
+
+@pytest.fixture(scope="session")
+def shop_template(_sealed_environment, tmp_path_factory):
+    return checkout.make_template(tmp_path_factory.mktemp("template"))
+
+
+@pytest.fixture
+def shop(shop_template, tmp_path):
+    """A clone on the branch of an open pull request, with GitHub and the remote behind it."""
+    made = checkout.open_copy(shop_template, tmp_path)
+    yield made
+    made.github.close()

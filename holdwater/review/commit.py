@@ -76,8 +76,24 @@ def _staged(draft: Draft, index: Path) -> dict[str, str]:
     return env
 
 
-def adopt(draft: Draft, revision: str, words: Words) -> Made:
-    """An existing commit is the fix."""
+def existing(draft: Draft, same_as: str | None, words: Words, adds_files: bool) -> Made | None:
+    """No new commit is due if one is named, landed as we were killed, or only gets its lesson or verdict now."""
+    if same_as:
+        return _adopt(draft, same_as, words)
+    first = draft.group[0]
+    if draft.files or not all(entry.fixes for entry in draft.group):
+        return None
+    if first.fixes[-1] != draft.space.recovered:
+        news = any(text and name != "told" and text != getattr(first, name) for name, text in words.items())
+        if adds_files or not news or first.closed:
+            return None
+        for entry in draft.group:
+            draft.session.update(entry.id, **words)
+        draft.session.save()
+    return first.fixes[-1], landing.files_of(draft.repo, first.fixes[-1].sha)
+
+
+def _adopt(draft: Draft, revision: str, words: Words) -> Made:
     repo, sha = draft.repo, draft.repo.commit_of(revision)
     if not sha:
         raise BadInput(f"--same-as {revision} is not a commit in this repository.", "Give an id from `git log`.")
@@ -93,23 +109,3 @@ def adopt(draft: Draft, revision: str, words: Words) -> Made:
         draft.session.release(entry.id, "commit")
     draft.session.save()
     return fix, files
-
-
-def landed_before(draft: Draft) -> Made | None:
-    """The commit that had landed when this same command was killed."""
-    fix = draft.space.recovered
-    if not fix or fix not in draft.group[0].fixes or draft.files:
-        return None
-    return fix, landing.files_of(draft.repo, fix.sha)
-
-
-def annotate(draft: Draft, words: Words) -> Made | None:
-    """With no new edit, a fix that is committed can still be given its lesson or its verdict."""
-    first = draft.group[0]
-    added = {name: text for name, text in words.items() if text and name != "told" and text != getattr(first, name)}
-    if draft.files or not added or not all(entry.fixes and not entry.closed for entry in draft.group):
-        return None
-    for entry in draft.group:
-        draft.session.update(entry.id, **words)
-    draft.session.save()
-    return first.fixes[-1], landing.files_of(draft.repo, first.fixes[-1].sha)

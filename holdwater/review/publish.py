@@ -11,6 +11,7 @@ from holdwater.core.errors import Gate, RemoteFailed
 from holdwater.review import approval, branch, checks, history, intake, push, replies, status, worktree
 from holdwater.review.forges import Doubt, RateLimited, pending_review
 from holdwater.review.ledger import Ledger
+from holdwater.review.push import Destination
 from holdwater.review.session import Entry, Hold
 from holdwater.review.workspace import Workspace
 
@@ -23,7 +24,7 @@ class Publication:
         self._space, self._session, self._config, self._dry_run = space, space.session, space.config, dry_run
         self._plan, self._baseline = space.approved()
         self._forge = intake.forge_of(space.session, space.config)
-        self._destination: push.Destination | None = None
+        self._destination: Destination | None = None
         self._cited: dict[str, list[str]] = {}  # by item, the commits that were seen on the pull request
         self.pushed = False
         self.replied: list[dict[str, str]] = []
@@ -102,7 +103,7 @@ class Publication:
         entries = self._session.open_entries
         return [e for e in entries if e.decision == "address" and e.fixes and (e.reply is None or e.unpushed)]
 
-    def _lacks_a_fix(self, destination: push.Destination, head: str) -> bool:
+    def _lacks_a_fix(self, destination: Destination, head: str) -> bool:
         repo, style = self._space.repo, self._config.COMMIT
         destination.download()
         if history.is_ancestor(repo, head, destination.tip):
@@ -139,12 +140,12 @@ class Publication:
             )
         return False
 
-    def _require_branch(self, destination: push.Destination) -> str:
+    def _require_branch(self, destination: Destination) -> str:
         if not destination.look():
             raise Gate(f"The branch {destination.label} was deleted.", "Restore it, then publish again.")
         return destination.tip
 
-    def _agreed_tip(self, destination: push.Destination) -> str:
+    def _agreed_tip(self, destination: Destination) -> str:
         """GitHub takes a moment to notice a push. Until it has, a commit cannot be said to be on the pull request."""
         pacing = self._config.PACING
         for tried in range(pacing.tries + 2):

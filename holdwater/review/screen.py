@@ -49,9 +49,7 @@ class Screen:
             self._console.print(_plain(warning, "yellow"))
         for lesson in listing["lessons"]:
             self._console.print(_plain(f"Lesson: {lesson['preventive_context'] or lesson['what_went_wrong']}", "cyan"))
-        self._console.print(
-            _plain("Nothing is changed until you confirm a plan. Ctrl-C stops; run again to go on.", "dim")
-        )
+        self._console.print(_plain("Nothing changes until you confirm. Ctrl-C stops; run again to go on.", "dim"))
 
     def finding(self, finding: Finding, item: Mapping[str, Any], code: Excerpt | None) -> None:
         earlier = item.get("earlier") and f"earlier: {item['earlier']}"

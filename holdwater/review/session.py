@@ -272,7 +272,7 @@ def _plain(value: Any) -> Any:
 
 def _entry(stored: dict[str, Any]) -> Entry:
     fixes = tuple(Fix(**fix) for fix in stored["fixes"])
-    return Entry(**stored | {"finding": Finding(**stored["finding"]), "files": tuple(stored["files"]), "fixes": fixes})
+    return Entry(**stored)._replace(finding=Finding(**stored["finding"]), files=tuple(stored["files"]), fixes=fixes)
 
 
 def _plan(stored: dict[str, Any]) -> Plan:
@@ -280,4 +280,4 @@ def _plan(stored: dict[str, Any]) -> Plan:
         key: tuple(Command(c["run"], tuple(c["paths"]), tuple(c["outputs"])) for c in stored["settings"][key])
         for key in ("verify", "before_push", "regenerate")
     }
-    return Plan(**stored | {"settings": Settings(**stored["settings"] | commands)})
+    return Plan(**stored)._replace(settings=Settings(**stored["settings"] | commands))

@@ -32,17 +32,16 @@ def next_step(session: Session) -> str:
 
 def decide(session: Session) -> str:
     again = [id for id, hold in session.held.items() if hold.step == "assess"]
-    what = f"{worktree.some(again)} again" if again else "each item, after reading its code"
+    what = f"{worktree.some(again)} again" if again else "each item"
     file = str(session.decisions_file) if session.undecided and not again else "FILE"
-    return (
-        f"Decide on {what} (address, defer, disagree, answer or skip) in the file, then: {cli.command('assess', file)}"
-    )
+    return f"Read the code and decide on {what}. Write the decisions into the file, then: {cli.command('assess', file)}"
 
 
 def report(session: Session | None, config: Config) -> cli.Result:
     if not session:
         return cli.Result({"pr": None, "items": [], "next": cli.command("fetch")}, "No review has been fetched here.")
-    items = [{"id": id, "decision": None, "state": "to decide", "commits": []} for id in session.undecided]
+    items: list[dict[str, Any]] = []
+    items += [{"id": id, "decision": None, "state": "to decide", "commits": []} for id in session.undecided]
     items += [
         {"id": e.id, "decision": e.decision, "state": _state(session, e), "commits": [fix.sha for fix in e.fixes]}
         for e in session.entries.values()

@@ -1,0 +1,190 @@
+"""GitHub on loopback: real HTTP and real GraphQL over one pull request, with faults on demand."""
+
+import functools
+import json
+import re
+import threading
+import time
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import graphql
+
+TOKEN = "dummy-token-for-the-tests"
+DROP = "drop the connection"
+SCHEMA = graphql.build_schema(Path(__file__).with_name("github.graphql").read_text())
+NOT_FOUND = (404, {"message": "Not Found"})
+
+
+@dataclass
+class Request:
+    verb: str
+    path: str
+    query: dict
+    body: dict
+    token: str
+
+    @property
+    def is_graphql(self):
+        return self.path.endswith("/graphql")
+
+    @property
+    def is_write(self):
+        return self.verb == "POST" and (not self.is_graphql or self.body["query"].startswith("mutation"))
+
+
+class GitHub:
+    """`before` and `after` see each request, and may give DROP or (status, body[, headers]) in place of the answer."""
+
+    def __init__(self, pull, latency=0.0):
+        self.pull, self.latency = pull, latency
+        self.requests = []
+        self.before = self.after = lambda request: None
+        self.old_names, self.forks = [], []
+        self._lock = threading.Lock()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_Handler, self))
+        self._server.handle_error = lambda *_: None  # a killed client
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    @property
+    def writes(self):
+        return [request for request in self.requests if request.is_write]
+
+    def answer(self, request):
+        time.sleep(self.latency)
+        with self._lock:
+            self.requests.append(request)
+            if fault := self.before(request):
+                return fault
+            answer = self._route(request) if request.token == TOKEN else (401, {"message": "Bad credentials"})
+            return self.after(request) or answer
+
+    def _route(self, request):
+        pull, path = self.pull, request.path.removeprefix("/api/v3")
+        if request.is_graphql:
+            return 200, self._graphql(request.body)
+        if path == "/user":
+            return 200, {"login": pull.viewer}
+        name, rest = re.fullmatch(r"/repos/([^/]+/[^/]+)(.*)", path).groups()
+        if name in self.forks:
+            return (200, []) if rest == "/pulls" else NOT_FOUND if rest else (200, self._fork(name))
+        if name in self.old_names:
+            return (307 if request.verb == "POST" else 301), {}, {"Location": self.url + path.replace(name, pull.repo)}
+        if name != pull.repo:
+            return NOT_FOUND
+        return self._write(rest, request.body["body"]) if request.verb == "POST" else self._read(rest, request)
+
+    def _fork(self, name):
+        return {"full_name": name, "parent": {"full_name": self.pull.repo}}
+
+    def _read(self, rest, request):
+        pull = self.pull
+        if rest == "":
+            return 200, {"full_name": pull.repo}
+        if rest == "/pulls":
+            ours = request.query["head"] == f"{pull.head_repo.split('/')[0]}:{pull.branch}" and pull.state == "open"
+            return 200, [pull.as_rest()] if ours else []
+        if rest == f"/pulls/{pull.number}":
+            return 200, pull.as_rest() | {"url": self.url + request.path, "issue_url": self._issue_url()}
+        lists = {
+            f"/pulls/{pull.number}/comments": [(pull.rest_inline, t, c) for t in pull.threads for c in t.comments],
+            f"/pulls/{pull.number}/reviews": [(pull.rest_review, review) for review in pull.reviews],
+            f"/issues/{pull.number}/comments": [(pull.rest_comment, c, "issuecomment-") for c in pull.conversation],
+        }
+        if rest not in lists:
+            return NOT_FOUND
+        size, page = min(100, int(request.query.get("per_page", 30))), int(request.query.get("page", 1))
+        link = f'<{self.url}{request.path}?per_page={size}&page={page + 1}>; rel="next"'
+        members = [shape(*parts) for shape, *parts in lists[rest][(page - 1) * size : page * size]]
+        return 200, members, {"Link": link} if page * size < len(lists[rest]) else {}
+
+    def _issue_url(self):
+        return f"{self.url}/repos/{self.pull.repo}/issues/{self.pull.number}"
+
+    def _write(self, rest, body):
+        pull = self.pull
+        if len(body) > 65_536:
+            return 422, {"message": "Validation Failed", "errors": [{"message": "Body is too long"}]}
+        if rest == f"/issues/{pull.number}/comments":
+            return 201, pull.rest_comment(pull.say(pull.viewer, body), "issuecomment-")
+        thread = next((t for t in pull.threads if rest == f"/pulls/{pull.number}/comments/{t.id}/replies"), None)
+        if not thread:
+            return NOT_FOUND
+        if any(review.state == "PENDING" and review.author == pull.viewer for review in pull.reviews):
+            return 422, {"errors": [{"message": "user_id can only have one pending review per pull request"}]}
+        pull.review(pull.viewer, "")
+        return 201, pull.rest_inline(thread, pull.reply(thread, pull.viewer, body))
+
+    def _graphql(self, body):
+        pull = self.pull
+
+        def thread(id):
+            return next(thread for thread in pull.threads if f"T{thread.id}" == id)
+
+        def resolve(_, input):
+            thread(input["threadId"]).resolved = True
+            return {"thread": {"isResolved": True}}
+
+        def pull_request(_, number):
+            if number != pull.number:
+                raise LookupError("Could not resolve to a PullRequest.")
+            return pull.as_graphql()
+
+        def repository(_, owner, name):
+            if f"{owner}/{name}" not in (pull.repo, *self.old_names):
+                raise LookupError("Could not resolve to a Repository.")
+            return {"nameWithOwner": pull.repo, "pullRequest": pull_request}
+
+        root = {
+            "viewer": {"login": pull.viewer},
+            "repository": repository,
+            "node": lambda _, id: pull.graphql_thread(thread(id)),
+            "resolveReviewThread": resolve,
+        }
+        answer = graphql.execute_sync(SCHEMA, _checked(body["query"]), root, None, body["variables"]).formatted
+        for error in answer.get("errors", ()):
+            error["type"] = "NOT_FOUND" if "Could not resolve" in error["message"] else "UNPROCESSABLE"
+        return answer
+
+
+@functools.cache
+def _checked(query):
+    document = graphql.parse(query)
+    assert not graphql.validate(SCHEMA, document)
+    return document
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def __init__(self, github, *arguments):
+        self._github = github
+        super().__init__(*arguments)
+
+    def do_GET(self):
+        address, sent = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        token = self.headers.get("Authorization", "").partition(" ")[2]
+        request = Request(self.command, address.path, dict(parse_qsl(address.query)), json.loads(sent or "{}"), token)
+        if (answer := self._github.answer(request)) == DROP:
+            self.close_connection = True
+            return
+        status, body, headers = (*answer, {})[:3]
+        content = json.dumps(body).encode()
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", "Content-Length": len(content), **headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_POST = do_GET
+
+    def log_message(self, *_):
+        pass

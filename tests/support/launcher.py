@@ -1,0 +1,82 @@
+"""Starts the real scripts by forking a process that has their imports loaded, which makes a start ten times cheaper."""
+
+import atexit
+import contextlib
+import functools
+import importlib
+import json
+import os
+import pkgutil
+import runpy
+import subprocess
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+OWN_PID = "SCRIPT_PID"  # so that a test's hook or server can kill the script, and nothing else
+
+
+@functools.cache
+def _server():
+    server = subprocess.Popen([sys.executable, __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    atexit.register(server.communicate)
+    return server
+
+
+def launch(script, arguments, cwd, env, stdin="", pacing=None, started=lambda pid: None):
+    """Returns the exit code and both outputs. `pacing` changes config.PACING, as a user could in that file."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "0").write_text(stdin, "utf-8")
+        argv = [str(ROOT / script), *map(str, arguments)]
+        request = {"argv": argv, "cwd": str(cwd), "env": env, "streams": folder, "pacing": pacing or {}}
+        print(json.dumps(request), file=_server().stdin, flush=True)
+        started(int(_server().stdout.readline()))
+        code = int(_server().stdout.readline())
+        return code, Path(folder, "1").read_text("utf-8"), Path(folder, "2").read_text("utf-8")
+
+
+def _become(request):
+    import config
+
+    config.PACING = config.PACING._replace(**request["pacing"])
+    os.chdir(request["cwd"])
+    os.environ.clear()
+    os.environ.update(request["env"], **{OWN_PID: str(os.getpid())})
+    for number in range(3):
+        os.dup2(os.open(Path(request["streams"], str(number)), os.O_RDWR | os.O_CREAT), number)
+    sys.stdin = open(0, closefd=False)  # noqa: SIM115 (the old one has our requests in its buffer)
+    sys.argv, sys.orig_argv = request["argv"], [sys.executable, *request["argv"]]
+    try:
+        runpy.run_path(sys.argv[0], run_name="__main__")
+    except SystemExit as stop:
+        return stop.code or 0
+    except BaseException:
+        traceback.print_exc()
+    return 99
+
+
+def _serve():
+    sys.path[0] = str(ROOT)
+    import filelock  # noqa: F401
+
+    from holdwater import review
+    from holdwater.core import render
+
+    for module in pkgutil.walk_packages(review.__path__, "holdwater.review."):
+        importlib.import_module(module.name)
+    for path in (ROOT / "templates" / "review").iterdir():
+        with contextlib.suppress(Exception):  # it is compiled by then, and lacks only its values
+            render.render(f"review/{path.stem}")
+    for line in sys.stdin:
+        if not (pid := os.fork()):
+            code = _become(json.loads(line))
+            sys.stdout.flush()
+            os._exit(code)
+        print(pid, flush=True)
+        print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,179 @@
+"""The state of one pull request, as a test arranges it and as GitHub's two APIs show it."""
+
+import itertools
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from graphql import GraphQLError
+
+
+@dataclass
+class Comment:
+    id: int
+    author: str | None  # a bot's ends in [bot]; a deleted account has none
+    body: str
+    association: str = "MEMBER"
+    state: str = "COMMENTED"
+    commit: str = ""
+    minimised: bool = False
+
+
+@dataclass
+class Thread:
+    comments: list[Comment]
+    path: str
+    line: int | None
+    start_line: int | None = None
+    outdated: bool = False
+    resolved: bool = False
+    hunk: str = ""
+
+    @property
+    def id(self):
+        return self.comments[0].id
+
+    @property
+    def replies(self):
+        """The bodies of those that Holdwater wrote."""
+        return [comment.body for comment in self.comments[1:] if "<!-- holdwater:" in comment.body]
+
+
+@dataclass
+class Pull:
+    bare: Path
+    repo: str = "acme/shop"
+    head_repo: str = "acme/shop"
+    branch: str = "feature"
+    number: int = 7
+    author: str = "pat"
+    viewer: str = "pat"
+    state: str = "open"
+    threads: list[Thread] = field(default_factory=list)
+    reviews: list[Comment] = field(default_factory=list)
+    conversation: list[Comment] = field(default_factory=list)
+    failing: list[str] = field(default_factory=list)
+    stale_head: list[str] = field(default_factory=list)  # what the next reads show, before GitHub notices a push
+    ids: itertools.count = field(default_factory=lambda: itertools.count(3_000_000_001))  # past 32 bits
+
+    @property
+    def head(self):
+        ref = self.bare / "refs" / "heads" / self.branch
+        if ref.exists():
+            return ref.read_text().strip()
+        done = subprocess.run(["git", "rev-parse", "-q", "--verify", self.branch], cwd=self.bare, capture_output=True)
+        return done.stdout.decode().strip() or "0" * 40
+
+    @property
+    def url(self):
+        return f"https://github.com/{self.repo}/pull/{self.number}"
+
+    def comment(self, author, body, **more):
+        association = "NONE" if not author or author.endswith("[bot]") else "MEMBER"
+        return Comment(next(self.ids), author, body, **{"association": association, "commit": self.head, **more})
+
+    def thread(self, body, path="pager.py", line=2, author="maya", **more):
+        self.threads.append(Thread([self.comment(author, body)], path, line, **more))
+        return self.threads[-1]
+
+    def reply(self, thread, author, body, **more):
+        thread.comments.append(self.comment(author, body, **more))
+        return thread.comments[-1]
+
+    def review(self, author, body, **more):
+        self.reviews.append(self.comment(author, body, **more))
+        return self.reviews[-1]
+
+    def say(self, author, body, **more):
+        self.conversation.append(self.comment(author, body, **more))
+        return self.conversation[-1]
+
+    def _shown_head(self):
+        return self.stale_head.pop(0) if self.stale_head else self.head
+
+    def as_rest(self):
+        head = {"ref": self.branch, "sha": self._shown_head(), "repo": {"full_name": self.head_repo}}
+        base = {"repo": {"full_name": self.repo}}
+        return {"number": self.number, "state": self.state, "user": {"login": self.author}, "head": head, "base": base}
+
+    def rest_comment(self, comment, anchor="discussion_r"):
+        name = comment.author
+        user = name and {"login": name, "id": 5, "type": "Bot" if name.endswith("[bot]") else "User"}
+        shared = {"id": comment.id, "user": user, "body": comment.body, "author_association": comment.association}
+        return shared | {"html_url": f"{self.url}#{anchor}{comment.id}"}
+
+    def rest_inline(self, thread, comment):
+        place = {"path": thread.path, "line": None if thread.outdated else thread.line, "original_line": thread.line}
+        more = {"start_line": thread.start_line, "commit_id": comment.commit, "diff_hunk": thread.hunk}
+        parent = {} if comment.id == thread.id else {"in_reply_to_id": thread.id}
+        return self.rest_comment(comment) | place | more | parent
+
+    def rest_review(self, review):
+        return self.rest_comment(review, "pullrequestreview-") | {"state": review.state, "commit_id": review.commit}
+
+    def as_graphql(self):
+        checks = [{"__typename": "CheckRun", "name": name, "conclusion": "FAILURE"} for name in self.failing]
+        rollup = {"state": "FAILURE" if checks else "SUCCESS", "contexts": {"nodes": checks}}
+        return {
+            "url": self.url,
+            "title": "Add paging",
+            "state": self.state.upper(),
+            "author": _actor(self.author),
+            "headRefName": self.branch,
+            "headRefOid": self._shown_head(),
+            "headRepository": {"nameWithOwner": self.head_repo, "url": f"https://github.com/{self.head_repo}"},
+            "commits": {"nodes": [{"commit": {"statusCheckRollup": rollup}}]},
+            "reviewThreads": _connection(self.threads, self.graphql_thread),
+            "reviews": _connection(self.reviews, lambda review: self._graphql_comment(review, "pullrequestreview-")),
+            "comments": _connection(self.conversation, lambda comment: self._graphql_comment(comment, "issuecomment-")),
+        }
+
+    def graphql_thread(self, thread):
+        def inline(comment):
+            state = "PENDING" if comment.state == "PENDING" else "SUBMITTED"
+            return self._graphql_comment(comment, "discussion_r") | {"state": state, "diffHunk": thread.hunk}
+
+        return {
+            "__typename": "PullRequestReviewThread",
+            "id": f"T{thread.id}",
+            "path": thread.path,
+            "line": None if thread.outdated else thread.line or 1,
+            "startLine": None if thread.outdated else thread.start_line,
+            "originalLine": thread.line,
+            "originalStartLine": thread.start_line,
+            "isOutdated": thread.outdated,
+            "isResolved": thread.resolved,
+            "diffSide": "RIGHT",
+            "subjectType": "LINE" if thread.line else "FILE",
+            "comments": _connection(thread.comments, inline),
+        }
+
+    def _graphql_comment(self, comment, anchor):
+        return {
+            "fullDatabaseId": str(comment.id),
+            "body": comment.body,
+            "url": f"{self.url}#{anchor}{comment.id}",
+            "createdAt": "2026-01-01T00:00:00Z",
+            "isMinimized": comment.minimised,
+            "author": _actor(comment.author),
+            "authorAssociation": comment.association,
+            "state": comment.state,
+            "commit": {"oid": comment.commit},
+            "originalCommit": {"oid": comment.commit},
+        }
+
+
+def _actor(name):
+    kind = "Bot" if name and name.endswith("[bot]") else "User"
+    return name and {"__typename": kind, "login": name.removesuffix("[bot]"), "databaseId": 5}
+
+
+def _connection(members, shape):
+    def page(_, first=None, after=None):
+        if not first or first > 100:
+            raise GraphQLError("A connection needs `first` of at most 100.")
+        start = int(after or 0)
+        more = {"hasNextPage": start + first < len(members), "endCursor": str(start + first)}
+        return {"pageInfo": more, "nodes": [shape(member) for member in members[start : start + first]]}
+
+    return page
