@@ -45,7 +45,7 @@ def refuse_overwriting(output: Path, triage: Triage, named: Sequence[Path]) -> N
     """A slip of `-o` must not replace the notes. An earlier report may be replaced."""
     read = {one.entry.source for one in triage.incidents}
     read |= {one.entry.source for one in triage.excluded if one.entry.kind not in ("report", "empty file")}
-    if output.is_file() and any(Path(path).is_file() and output.samefile(path) for path in (*read, *named)):
+    if output.is_file() and any(Path(path).is_file() and output.samefile(path) for path in {*read, *map(str, named)}):
         raise BadInput(f"{output} is one of the notes, so it was left as it is.", "Give -o another file.")
 
 

@@ -26,11 +26,13 @@ _IMPACTS = (
         "Critical",
         "loss lost deleted corrupt corrupted corruption wiped breach leaked exposed committed injection rce all total "
         "complete entire production prod charged 数据 全站 泄露 漏洩 全面 損失",
-        r"data (?:loss|corruption|breach)|(?:lost|corrupted|wiped|deleted) (?:\w+ ){0,3}(?:data|records|rows|orders)|"
+        r"data (?:loss|corruption|breach)|"
+        r"(?:lost|corrupted|wiped|deleted) (?:\w+ ){0,3}(?:data|records|rows|orders)|"
         r"(?:data|records|database) (?:was|were) (?:lost|corrupted|wiped)|security breach|sql injection|\brce\b|"
         r"(?:leaked|exposed|committed) (?:\w+ ){0,3}(?:secret|credential|password|api key|token|pii)|"
         r"(?:secret|credential|password|key|token)s? (?:\w+ ){0,2}(?:leaked|exposed)|"
-        r"(?:total|complete|production) outage|prod(?:uction)? (?:\w+ ){0,2}(?:down|offline)|double.charged|charged twice|"
+        r"(?:total|complete|production) outage|prod(?:uction)? (?:\w+ ){0,2}(?:down|offline)|"
+        r"double.charged|charged twice|"
         r"all (?:\w+ )?(?:users|customers|services|traffic|requests) (?:\w+ ){0,2}(?:fail|down|unable|locked|return)|"
         r"数据丢失|全站|泄露|漏洩|全面停止",
     ),

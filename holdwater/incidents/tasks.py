@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from holdwater.core import files, render, text
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
-from holdwater.incidents import prose, report
+from holdwater.incidents import outline, prose, report
 from holdwater.incidents.model import Incident
 
 _MOST_CHECKS = 8
@@ -52,8 +52,10 @@ def situation(incident: Incident) -> str:
     reasons = " ".join(_BECAUSE.split(sentence, 1)[-1] for sentence in prose.sentences(cause))
     secret = set().union(*map(_runs, (reasons, *remedies)))
     title = incident.title if prose.has_trouble(incident.title) else ""  # any other title tends to name the fix
-    for told in (f"{what}\n\n{incident.entry.parts.get('symptom', '')}", title):
-        symptoms = dict.fromkeys(_BECAUSE.split(sentence, 1)[0] for sentence in prose.sentences(told))
+    seen = incident.entry.parts.get("symptom", "")
+    output = [line for line, is_code in outline.lines(seen) if is_code and line.strip(" `~") and "```" not in line]
+    for told in (prose.sentences(f"{what}\n\n{seen}"), output, [title]):
+        symptoms = dict.fromkeys(_BECAUSE.split(sentence, 1)[0] for sentence in told)
         kept = [symptom for symptom in symptoms if symptom and not _gives_away(symptom, secret)]
         if kept:
             return "\n".join(text.one_line(symptom, 500) for symptom in kept[:_MOST_SENTENCES])
@@ -113,7 +115,7 @@ def write_evals(tasks: Sequence[Task], folder: Path, limits: Limits) -> list[dic
     """skill-creator's evals.json, which lives in SKILL/evals/. Evaluations that it already has stay as they are."""
     path = folder / "evals.json"
     home = folder.resolve().parent if folder.resolve().name == "evals" else folder.resolve()
-    document = _existing(path, limits) if path.exists() else {"skill_name": home.name, "evals": []}
+    document: dict[str, Any] = _existing(path, limits) if path.exists() else {"skill_name": home.name, "evals": []}
     evals = document["evals"]
     names = {str(one.get("name")) for one in evals}
     number = max((one["id"] for one in evals if isinstance(one.get("id"), int)), default=0)

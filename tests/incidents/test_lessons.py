@@ -1,3 +1,4 @@
+import re
 import tempfile
 from pathlib import Path
 
@@ -97,7 +98,9 @@ PIECES = [
     "# ",
     ": ",
 ]
-FIELD = st.lists(st.sampled_from(PIECES), max_size=8).map(lambda pieces: f"{''.join(pieces)}end".strip())
+FIELD = st.lists(st.sampled_from(PIECES), max_size=8).map(
+    lambda pieces: re.sub(" +\n", "\n", f"{''.join(pieces)}end").strip()
+)
 
 
 @given(st.tuples(FIELD, FIELD, FIELD, FIELD), st.sampled_from(["manual", "review"]))

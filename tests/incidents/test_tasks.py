@@ -45,6 +45,12 @@ def test_a_note_that_is_all_answer_gives_a_warning(folder):
     assert "write the prompt's situation yourself" in result["warnings"][0]
 
 
+def test_the_error_output_is_the_situation_when_the_prose_tells_too_much(folder):
+    error = "## Error\n\n```\nIndexError: no page 3\n```"
+    (task,) = made(folder, f"What happened: {CAUSE}\nRoot cause: {CAUSE}\nWatch for: {PREVENT}\n\n{error}")["tasks"]
+    assert "```text\nIndexError: no page 3\n```" in folder.read(f"{task['path']}/task.md")
+
+
 @given(st.integers(1, 12), st.sampled_from(["- Check limit {} first.\n", "Check the limit {} first. "]))
 def test_the_weights_sum_to_100(count, form):
     checks = tasks.checks("".join(form.format(number) for number in range(count)))

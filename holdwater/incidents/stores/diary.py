@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from holdwater.core import text
 from holdwater.incidents import dates, outline
 from holdwater.incidents.labels import roles
 from holdwater.incidents.model import Entry
@@ -64,7 +65,7 @@ def entry(record: Mapping[str, Any], source: str, place: str, warn: Warn, line: 
         values = _by_slot(values["metadata"]) | values
     parts = outline.parts(as_text(values["content"])) if "content" in values else {}
     for role in values.keys() - _OWN:
-        told = as_text(values[role])
+        told = as_text(values[role]) if role in outline.FACTS else _bulleted(values[role])
         if told and (role not in parts or role in outline.FACTS or len(told) > len(parts[role])):
             parts[role] = told
     title = " ".join(as_text(values["title"]).split()) if "title" in values else None
@@ -102,7 +103,9 @@ def _by_slot(record: Mapping[str, Any]) -> dict[str, Any]:
 def as_text(value: Any, depth: int = 0) -> str:
     """A list becomes lines, and a mapping labelled lines."""
     if isinstance(value, str):
-        return (value.replace("\r\n", "\n").replace("\r", "\n") if "\r" in value else value).strip()
+        typed = (text.visible(value) if "\r" in value or "\x1b" in value else value).replace("\xa0", " ")
+        untidy = " \n" in typed or "\t\n" in typed
+        return ("\n".join(map(str.rstrip, typed.split("\n"))) if untidy else typed).strip()
     if value is None or depth > 8:
         return ""
     if isinstance(value, list):
@@ -110,6 +113,13 @@ def as_text(value: Any, depth: int = 0) -> str:
     if isinstance(value, dict):
         return "\n".join(f"{key}: {as_text(member, depth + 1)}" for key, member in value.items())
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _bulleted(value: Any) -> str:
+    """The marks keep a list's members from reading as one wrapped sentence."""
+    if not isinstance(value, list) or len(value) < 2:
+        return as_text(value)
+    return "\n".join(f"- {member}" for member in map(as_text, value) if member)
 
 
 def members(value: Any) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -34,6 +35,8 @@ JSON_STORES = (openwolf, mcp_memory, diary)
 
 _LISTS = ("items", "results", "entries", "bugs", "incidents", "memories", "entities", "data", "diary", "records")
 _ERROR_KEYS = {"error", "errors", "message", "detail", "status", "statusCode", "code", "documentation_url"}
+# What people leave in JSON that they type or paste: a code fence, comments, a last comma. Group 1 is a string, kept.
+_BY_HAND = re.compile(r'(?m)("[^"\\\n]*(?:\\.[^"\\\n]*)*"?)|^```\w*$|//.*|,(?=\s*[\]}])')
 _FORMS = "Give markdown, a claude-mem database, or a JSON list of entries with `content`."
 
 
@@ -106,6 +109,8 @@ def _json(text: str, name: str, named: bool, warn: Warn) -> list[Any]:
     try:
         return files.json_documents(text, name)
     except BadInput:
+        with contextlib.suppress(BadInput):
+            return files.json_documents(_BY_HAND.sub(r"\1", text), name)
         lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
         whole = [line[0] == "{" and line.rstrip()[-1] == "}" for line in lines.values()]
         if sum(whole) * 2 < len(whole) or not any(whole[:2]) or len(whole) < 2 or (named and not whole[-1]):

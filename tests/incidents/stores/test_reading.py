@@ -62,6 +62,22 @@ def test_a_date_is_read_in_any_clear_form(day, form):
     assert dates.find(day.strftime(form)) == dates.find(f"{day.year}年{day.month}月{day.day}日") == day.isoformat()
 
 
+@pytest.mark.parametrize("form", ["```json\n[{}]\n```", "// my diary\n[{}]", "[{},\n]"])
+def test_json_as_people_type_or_paste_it_is_read(form):
+    title = "See http://a.example [1,]"
+    assert only(form.format(json.dumps(entry(title=title))), "diary.json")["title"] == title
+
+
+@pytest.mark.parametrize("change", [(" ", "\xa0"), ("\n", " \n"), ("Root cause", "\x1b[1mRoot cause\x1b[0m")])
+def test_text_pasted_from_a_page_or_a_terminal_gives_the_same_fields(change):
+    assert fields(of_entry(content=SECTIONS.replace(*change))) == TOLD
+
+
+def test_a_list_of_symptoms_stays_a_list():
+    incident = only("---\ntags: [incident]\nsymptoms: [Rows are missing, No error is logged]\n---\n")
+    assert incident["what_went_wrong"] == "- Rows are missing\n- No error is logged"
+
+
 def test_day_and_month_are_never_guessed():
     result = triaged({"diary.json": diary(entry("a", date="03/04/2026"), entry("b", date="13/04/2026"))})
     assert [incident["date"] for incident in result["incidents"]] == [None, "2026-04-13"]
