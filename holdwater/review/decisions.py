@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from holdwater.core import cli, files, render, state, strict_yaml
+from holdwater.core import cli, files, render, secrets, state, strict_yaml
 from holdwater.core.errors import BadInput
 from holdwater.core.strict_yaml import Node
 from holdwater.core.values import Limits
@@ -27,7 +27,7 @@ def write_blank(session: Session, items: Sequence[Item], limits: Limits) -> bool
     with contextlib.suppress(BadInput):
         if state.digest(files.read_text(path, limits.yaml_bytes)) != session.worksheet:
             return False
-    blank = render.render("review/decisions.yaml", items=items, serious=SERIOUS)
+    blank = secrets.hide_tokens(render.render("review/decisions.yaml", items=items, serious=SERIOUS))
     files.write_atomically(path, blank)
     session.worksheet = state.digest(blank)
     return True

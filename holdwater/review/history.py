@@ -81,18 +81,20 @@ class History:
         return not is_ancestor(self._repo, commit.sha, fix.sha)
 
     def is_undone(self, fix: Fix) -> bool:
-        """By content first, which also sees an undoing by hand; where later edits blur that, by a revert's message."""
+        """By a revert's message, or by content, which also sees an undoing by hand."""
         if fix.sha not in self._undone:
-            applied = self._applied(fix.sha)
-            self._undone[fix.sha] = self._is_reverted(fix) if applied is None else not applied
+            self._undone[fix.sha] = self._is_reverted(fix) or self._applied(fix.sha) is False
         return self._undone[fix.sha]
 
     def _is_reverted(self, fix: Fix) -> bool:
         for commit in self.commits:
             if commit.sha == fix.sha:
                 break
-            named = any(line.startswith(f"This reverts commit {fix.sha[:7]}") for line in commit.lines)
-            if (named or commit.lines[0] == f'Revert "{fix.subject}"') and not self._is_reverted(commit.fix):
+            ids = [line[20:27] for line in commit.lines if line.startswith("This reverts commit ")]
+            # After a rebase the id in a revert's message is stale, and only its subject tells.
+            stale = not any(other.sha.startswith(id) for id in ids for other in self.commits)
+            named = fix.sha[:7] in ids or (stale and commit.lines[0] == f'Revert "{fix.subject}"')
+            if named and not self._is_reverted(commit.fix):
                 return True
         return False
 

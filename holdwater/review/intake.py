@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from holdwater.core import files, state
+from holdwater.core import files, secrets, state
 from holdwater.core.git import Repo
 from holdwater.core.values import Config
 from holdwater.review import decisions, fetched
@@ -41,7 +41,7 @@ def _lasting(repo: Repo | None, name: str, config: Config) -> Path:
         return path
     content = files.read_text(path, config.LIMITS.review_bytes)
     copy = state.folder_for(repo) / "piped" / f"{state.digest(content)}.json"
-    files.write_atomically(copy, content)
+    files.write_atomically(copy, secrets.hide_tokens(content))
     return copy
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from holdwater.core import state
+from holdwater.core import cli, state
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 from holdwater.core.values import Config
@@ -28,8 +28,10 @@ def merge(session: Session, decided: Sequence[Entry], config: Config) -> list[st
     for new in decided:
         old = session.entries.get(new.id)
         if old and (old.reply or old.sent_at) and old.finding.seen == new.finding.seen:
-            if (old.decision, old.reason) != (new.decision, new.reason):
-                changes.append(f"{new.id}: not changed, as its reply is out. To answer again, `fetch --all` first")
+            if old.decision != new.decision:
+                again = f"To answer once more, run `{cli.command('fetch', '--all')}` and assess it again."
+                raise Gate(f"The reply to {new.id} ({old.decision}) has been sent.", again)
+            changes += [f"{new.id}: left as it is, since its reply has been sent"] * (old.reason != new.reason)
             continue
         if old and not (old.reply or old.sent_at):
             new = _continued(old, new)

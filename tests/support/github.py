@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import graphql
 
@@ -76,7 +76,8 @@ class GitHub:
         if name in self.forks:
             return (200, []) if rest == "/pulls" else NOT_FOUND if rest else (200, self._fork(name))
         if name in self.old_names:
-            return (307 if request.verb == "POST" else 301), {}, {"Location": self.url + path.replace(name, pull.repo)}
+            moved = f"{self.url}{path.replace(name, pull.repo)}?{urlencode(request.query)}"
+            return (307 if request.verb == "POST" else 301), {}, {"Location": moved}
         if name != pull.repo:
             return NOT_FOUND
         return self._write(rest, request.body["body"]) if request.verb == "POST" else self._read(rest, request)

@@ -1,0 +1,189 @@
+"""Reading a review over HTTP."""
+
+import os
+from pathlib import Path
+
+import graphql
+import pytest
+
+from holdwater.review.forges import access
+from holdwater.review.forges import graphql as documents
+from tests.support import github
+from tests.support.checkout import address, defer
+
+
+def block_graphql(shop):
+    shop.github.before = lambda request: (403, {"message": "Blocked by proxy"}) if request.is_graphql else None
+
+
+def test_a_hundred_threads_take_one_request(shop):
+    for number in range(100):
+        shop.pull.thread(f"Point {number}.", line=number + 1)
+    assert len(shop.fetch("--pr", "7")) == 100 and len(shop.github.requests) == 1
+
+
+def test_1256_threads_are_all_listed_in_few_requests_and_paged_text(shop):
+    for number in range(1256):
+        shop.pull.thread(f"Point {number}.", f"file{number}.py")
+        shop.pull.review("maya", "")
+    ids = shop.fetch("--pr", "7")
+    assert len(set(ids)) == 1256 and len(shop.github.requests) <= 16
+    page = shop.resolver("fetch", "--pr", "7", "--page", "2").out
+    assert len(page) <= 24_000 and page.endswith("fetch --pr 7 --page 3\n")
+
+
+@pytest.mark.parametrize("rest", [False, True])
+def test_a_push_back_that_is_the_120th_reply_is_seen(shop, rest):
+    if rest:
+        block_graphql(shop)
+    thread = shop.pull.thread("Off by one.")
+    for number in range(119):
+        shop.pull.reply(thread, "pat", f"Fixed, try {number}.")
+    assert shop.fetch() == []
+    shop.pull.reply(thread, "maya", "No, it still fails.")
+    assert shop.json("fetch")["items"][0]["text"].endswith("No, it still fails.")
+
+
+def test_both_apis_give_the_same_items(shop):
+    shop.pull.thread("Off by one.", start_line=1)
+    shop.pull.thread("Who wrote this?", author=None, outdated=True)
+    shop.pull.thread("Rename it.", author="Copilot[bot]")
+    shop.pull.review("abbott", "Please add tests.", state="CHANGES_REQUESTED")
+    for number in range(101):
+        shop.pull.say("pat", f"Note {number}")
+    shop.pull.say("sam", "Why no changelog?")
+    items = shop.json("fetch")["items"]
+    block_graphql(shop)
+    listing = shop.json("fetch")
+    assert listing["items"] == items and len(items) == 5
+    assert "resolution is unknown" in listing["warnings"][0]
+
+
+def test_resolved_and_minimised_threads_are_skipped_and_failing_checks_named(shop):
+    shop.pull.thread("One.", resolved=True)
+    shop.pull.thread("Two.").comments[0].minimised = True
+    shop.pull.failing = ["lint"]
+    listing = shop.json("fetch")
+    assert [skipped["why"] for skipped in listing["skipped"]] == ["resolved", "minimised"]
+    assert listing["warnings"] == ["Failing checks: lint."]
+
+
+def test_an_error_beside_partial_data_is_never_no_comments(shop):
+    shop.pull.thread("Off by one.")
+    partial = {"data": {"repository": {"pullRequest": None}}, "errors": [{"message": "Something went wrong"}]}
+    shop.github.before = lambda request: (200, partial) if request.is_graphql else None
+    assert len(shop.fetch("--pr", "7")) == 1
+    shop.github.before = lambda request: (200, partial) if request.is_graphql else (500, {})
+    assert "items" not in shop.json("fetch", "--pr", "7", expect=4)
+
+
+def test_a_read_is_tried_again(shop):
+    shop.pull.thread("Off by one.")
+    faults = [(502, {}), github.DROP]
+    shop.github.before = lambda request: faults.pop() if faults else None
+    assert shop.json("fetch", "--pr", "7")["warnings"] == []
+
+
+def test_a_token_that_may_not_ask_who_it_is_still_works(shop):
+    shop.github.before = lambda request: (403, {}) if request.is_graphql or request.path == "/user" else None
+    shop.pull.viewer = "helper[bot]"
+    thread = shop.pull.thread("Cache it?")
+    shop.approve(defer(*shop.fetch()))
+    shop.resolver("publish")
+    assert len(thread.replies) == 1 and shop.fetch() == []
+
+
+@pytest.mark.parametrize("has_upstream", [True, False])
+def test_a_pull_request_from_a_fork_is_found_upstream_and_pushed_to_the_fork(shop, has_upstream):
+    shop.pull.head_repo, shop.github.forks = "pat/shop", ["pat/shop"]
+    shop.git("config", "--remove-section", "url.../remote.git")
+    shop.call_remote("origin", "pat/shop", shop.pull.bare)
+    if has_upstream:
+        shop.git("clone", "-q", "--bare", ".", "../base.git")
+        shop.call_remote("upstream", "acme/shop", shop.path.with_name("base.git"))
+        shop.git("config", "remote.pushDefault", "upstream")
+    thread, id = shop.planned_fix()
+    sha = shop.fix(id)
+    shop.resolver("publish")
+    assert shop.pull.head == sha and sha in thread.replies[0]
+    assert not has_upstream or sha not in shop.git("ls-remote", "upstream")
+
+
+def test_a_forks_branch_is_not_pushed_to_the_base_repository(shop):
+    shop.pull.head_repo, before = "stranger/shop", shop.head
+    shop.pull.thread("Off by one.")
+    (id,) = shop.fetch("--pr", "https://github.com/acme/shop/pull/7/files")
+    shop.approve(address(id))
+    shop.fix(id)
+    assert "stranger/shop" in shop.resolver("publish", expect=3).err and shop.pull.head == before
+
+
+def test_a_renamed_repository_is_written_to_under_its_new_name(shop):
+    shop.pull.repo = shop.pull.head_repo = "acme/store"
+    shop.github.old_names = ["acme/shop"]
+    thread, id = shop.planned_fix()
+    sha = shop.fix(id)
+    shop.resolver("publish")
+    assert sha in thread.replies[0]
+
+
+def test_an_enterprise_server_has_its_own_paths(shop):
+    shop.env |= {"GITHUB_API_URL": f"{shop.github.url}/api/v3", "GH_TOKEN": "x", "GH_ENTERPRISE_TOKEN": github.TOKEN}
+    shop.fetch()
+    assert [request.path for request in shop.github.requests] == ["/api/v3/repos/acme/shop/pulls", "/api/graphql"]
+
+
+@pytest.mark.parametrize(
+    ("host", "rest", "graph"),
+    [
+        ("github.com", "https://api.github.com", "https://api.github.com/graphql"),
+        ("git.example.com", "https://git.example.com/api/v3", "https://git.example.com/api/graphql"),
+        ("acme.ghe.com", "https://api.acme.ghe.com", "https://api.acme.ghe.com/graphql"),
+    ],
+)
+def test_the_address_follows_from_the_host(monkeypatch, host, rest, graph):
+    monkeypatch.delenv("GITHUB_API_URL")
+    monkeypatch.setenv("GH_HOST", host)
+    monkeypatch.setenv("GH_TOKEN", github.TOKEN)
+    assert access.to(host) == (rest, graph, github.TOKEN)
+
+
+def test_the_token_can_come_from_gh(shop):
+    shop.write("../bin/gh", f"#!/bin/sh\necho {github.TOKEN}").chmod(0o755)
+    shop.env |= {"GH_TOKEN": None, "PATH": f"{shop.path}/../bin:{os.environ['PATH']}"}
+    shop.pull.thread("Off by one.")
+    assert len(shop.fetch()) == 1
+
+
+def test_each_missing_thing_gets_one_line_and_the_next_step(shop, folder):
+    def complaint(*arguments, **env):
+        first, step = shop.resolver(*arguments, env=env, expect=2).err.splitlines()
+        assert step.startswith("Next: ")
+        return first
+
+    shop.write("../bin/gh", "#!/bin/sh\nexit 1").chmod(0o755)
+    assert "no GitHub token" in complaint(GH_TOKEN=None, PATH=f"{shop.path}/../bin:{os.environ['PATH']}")
+    assert "not in a git repository" in complaint("-C", folder.path)
+    assert "no pull request acme/shop#8" in complaint("fetch", "--pr", "8")
+    assert "neither a number nor" in complaint("fetch", "--pr", "seven")
+    shop.git("switch", "-q", "main")
+    assert "no open pull request for the branch main" in complaint()
+    assert "rejected the token" in shop.resolver(env={"GH_TOKEN": "a-wrong-token"}, expect=4).err
+
+
+def test_a_review_over_the_limit_is_refused_before_it_is_all_read(shop):
+    block_graphql(shop)
+    thread = shop.pull.thread("One of many.")
+    page = [shop.pull.rest_inline(thread, thread.comments[0])] * 100
+    shop.github.after = lambda request: (200, page) if request.path.endswith("/7/comments") else None
+    assert "over the limit of 20,000 comments" in shop.resolver("fetch", "--pr", "7", expect=2).err
+
+
+@pytest.mark.skipif("HOLDWATER_SCHEMA" not in os.environ, reason="needs GitHub's published schema: see .ci/run")
+def test_our_documents_and_the_test_server_fit_the_published_schema():
+    real = graphql.build_schema(Path(os.environ["HOLDWATER_SCHEMA"]).read_text("utf-8"), assume_valid=True)
+    assert [graphql.validate(real, graphql.parse(document)) for document in documents.DOCUMENTS] == [[], [], []]
+    for name, ours in github.SCHEMA.type_map.items():
+        for field, shape in getattr(ours, "fields", {}).items():
+            assert str(real.type_map[name].fields[field].type) == str(shape.type), (name, field)
+        assert set(getattr(ours, "values", ())) <= set(getattr(real.type_map[name], "values", ()))

@@ -1,0 +1,87 @@
+"""The walk by hand, through a pseudo-terminal."""
+
+import os
+import sys
+
+import pexpect
+import pytest
+
+from tests.support.checkout import FIXED
+from tests.support.project import ROOT
+
+
+@pytest.fixture
+def start(shop):
+    children = []
+
+    def spawn(columns=100):
+        env = {**os.environ, **shop.env, "TERM": "xterm", "NO_COLOR": "1"}
+        arguments = {"cwd": shop.path, "env": env, "encoding": "utf-8", "dimensions": (50, columns), "timeout": 60}
+        children.append(pexpect.spawn(sys.executable, [str(ROOT / "resolver.py")], **arguments))
+        children[-1].delaybeforesend = None
+        return children[-1]
+
+    yield spawn
+    for child in children:
+        child.close(force=True)
+
+
+def talk(child, *turns):
+    """Answers each prompt, and returns all that was shown before them."""
+    shown = ""
+    for prompt, answer in turns:
+        child.expect_exact(prompt)
+        shown += child.before
+        child.sendline(answer)
+    return shown
+
+
+def ending(child):
+    child.expect(pexpect.EOF)
+    child.close()
+    return child.exitstatus, child.before
+
+
+def test_a_person_walks_from_the_comments_to_the_replies_and_can_stop_midway(shop, start):
+    shop.land({".holdwater.yaml": "verify: ['! grep -n wrong pager.py']"})
+    price = shop.pull.thread("Use [bold]cents.\x1b[2J\n```suggestion\nPRICE = 100\n```", "cart.py", 1)
+    cache = shop.pull.thread("Cache it?", "notes.txt", 1)
+    paging = shop.pull.thread("Off by one.")
+    child = start(columns=140)
+    shown = talk(child, ("decision >", "x"), ("decision >", "a"), ("(optional)", "In cents."), ("[cart.py]", ""))
+    assert "Use [bold]cents." in shown and "PRICE" in shown and "Type one of" in shown and "\x1b[2J" not in shown
+    child.expect_exact("decision >")
+    child.sendintr()
+    assert ending(child)[0] == 130
+
+    child = start()
+    talk(child, ("decision >", "d"), ("your reply", ""), ("your reply", "Tracked in #88."))
+    talk(child, ("decision >", "address"), ("(optional)", ""), ("[pager.py]", ""))
+    plan = talk(child, ("this plan? >", "y"))
+    assert "Tracked in #88." in plan and "grep -n wrong" in plan and shop.git("status", "--porcelain") == ""
+    talk(child, ("Apply the suggestion?", ""), ("Commit subject", ""))
+    child.expect_exact("Edit pager.py")
+    shop.write("pager.py", "wrong\n")
+    talk(child, ("press Enter", ""), ("Commit subject", "round up"))
+    child.expect_exact("1:wrong")
+    shop.write("pager.py", FIXED)
+    shop.write("scratch.txt", "mine\n")
+    talk(child, ("press Enter", ""), ("scratch.txt has changed too", "n"), ("Publish now?", ""))
+    code, last = ending(child)
+
+    assert code == 0 and "3 replies posted" in last
+    assert shop.git("log", "-2", "--format=%s").split("\n") == ["fix: round up", "fix: in cents"]
+    assert "Co-Authored-By: maya <5+maya@users.noreply.github.com>" in shop.git("log", "-1")
+    assert shop.pull.head == shop.head and shop.head in paging.replies[0] and shop.read("cart.py") == "PRICE = 100\n"
+    assert (len(price.replies), len(cache.replies), shop.git("status", "--porcelain")) == (1, 1, "?? scratch.txt")
+    code, last = ending(start())
+    assert code == 0 and "No unaddressed comments" in last
+
+
+def test_a_decision_can_be_changed_at_the_plan_and_no_means_no(shop, start):
+    shop.pull.thread("Off by one.")
+    child = start()
+    talk(child, ("decision >", "g"), ("your reply", "It is right."), ("this plan? >", "c"), ("Which one?", "1"))
+    plan = talk(child, ("decision >", "r"), ("Your answer", "By design."), ("this plan? >", "n"))
+    assert "answer" in plan and ending(child)[0] == 3
+    assert not shop.json("status")["confirmed"] and not shop.github.writes

@@ -1,0 +1,188 @@
+"""The user's own work survives every formatter and hook, and stays out of our commits."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.support.checkout import FIXED, PAGER, address
+from tests.support.project import ROOT
+
+FORMAT_ALL = "for f in *.py *.txt; do echo '# formatted' >> \"$f\"; done"
+
+
+def busy(shop):
+    """Staged, dirty, deleted, untracked and intended work. Returns what git says of it."""
+    shop.land({"gone.txt": "gone\n", "clean.py": "clean\n"})
+    shop.write("cart.py", "staged\n")
+    shop.write("added.txt", "added\n")
+    shop.write("intended.txt", "intended\n")
+    shop.git("add", "cart.py", "added.txt")
+    shop.git("add", "-N", "intended.txt")
+    shop.write("cart.py", "staged, then edited\r\n")
+    shop.write("notes.txt", b"dirty \xff\n")
+    shop.write("untracked.py", "untracked\n")
+    (shop.path / "gone.txt").unlink()
+    return _others(shop)
+
+
+def _others(shop):
+    files = {name: content for name, content in shop.contents().items() if name != "pager.py"}
+    return files, shop.git("status", "--porcelain", "--", ":!pager.py"), shop.git("diff", "--cached")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [FORMAT_ALL, "git add -A", "rm notes.txt untracked.py clean.py", "git checkout -q HEAD -- cart.py gone.txt"],
+)
+def test_a_command_cannot_harm_other_work(shop, command):
+    before = busy(shop)
+    shop.pull.thread("Off by one.")
+    (id,) = shop.fetch()
+    shop.approve(address(id), options=["--verify", command])
+    sha = shop.fix(id)
+    assert shop.files_in(sha) == ["pager.py"]
+    assert shop.read("pager.py") == FIXED + "# formatted\n" * (command == FORMAT_ALL)
+    assert _others(shop) == before and shop.git("status", "--porcelain", "pager.py") == ""
+
+
+@pytest.mark.parametrize("script", ["git add -A", f"{FORMAT_ALL}; git add -u", "echo x > made.txt; git add made.txt"])
+def test_a_hook_cannot_sweep_other_work_into_the_commit(shop, script):
+    before = busy(shop)
+    shop.hook("pre-commit", script)
+    _, id = shop.planned_fix()
+    sha = shop.fix(id)
+    (shop.path / "made.txt").unlink(missing_ok=True)
+    assert (sha, shop.files_in(sha)) == (shop.head, ["pager.py"])
+    assert "Co-Authored-By" in shop.git("log", "-1", "--format=%(trailers)")
+    assert _others(shop) == before and shop.git("status", "--porcelain", "pager.py") == ""
+
+
+def test_a_refusing_hook_is_a_failed_check(shop):
+    before, head = busy(shop), shop.head
+    shop.hook("pre-commit", "echo x >> notes.txt; echo no thanks >&2; exit 1")
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    assert "no thanks" in shop.resolver("commit", id, expect=1).err
+    assert (_others(shop), shop.head, shop.read("pager.py")) == (before, head, FIXED)
+
+
+def test_a_hook_that_hangs_is_ended_and_leaves_no_lock(shop):
+    shop.land({".holdwater.yaml": "timeout: 0.3"})
+    before = busy(shop)
+    shop.hook("pre-commit", "git checkout -q -- notes.txt; sleep 60")
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    assert "ran out of time" in shop.resolver("commit", id, expect=1).err
+    assert _others(shop) == before and not list(shop.path.glob(".git/*.lock"))
+
+
+def test_a_pre_push_hook_cannot_harm_other_work_either(shop):
+    before = busy(shop)
+    shop.hook("pre-push", FORMAT_ALL)
+    shop.fix(shop.planned_fix()[1])
+    shop.resolver("publish")
+    assert (_others(shop), shop.read("pager.py")) == (before, FIXED)
+
+
+@pytest.mark.parametrize("where", ["verify", "pre-commit"])
+def test_work_that_a_killed_command_had_changed_is_put_back_by_the_next(shop, where):
+    damage = f"test -e ../killed || {{ touch ../killed; {FORMAT_ALL}; rm untracked.py; kill -9 $SCRIPT_PID; sleep 9; }}"
+    shop.write("../damage.sh", damage)
+    if where == "verify":
+        shop.land({".holdwater.yaml": "verify: [sh ../damage.sh]"})
+    before = busy(shop)
+    if where == "pre-commit":
+        shop.hook(where, damage)
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    shop.resolver("commit", id, expect=-9)
+    assert "cut short" in shop.json("status")["next"] or "still running" in shop.json("status")["next"]
+    assert shop.json("commit", id)["files"] == ["pager.py"]
+    assert (_others(shop), shop.read("pager.py")) == (before, FIXED)
+
+
+def test_an_edit_made_after_a_kill_is_not_undone(shop):
+    shop.land({".holdwater.yaml": "verify: ['test -e ../killed || { touch ../killed; kill -9 $SCRIPT_PID; }']"})
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    shop.resolver("commit", id, expect=-9)
+    later = time.time() + 5
+    os.utime(shop.write("pager.py", FIXED + "# better\n"), (later, later))
+    shop.resolver("commit", id)
+    assert shop.git("show", "HEAD:pager.py").endswith("# better")
+
+
+def test_an_edit_made_while_a_command_runs_is_kept_aside(shop):
+    shop.land({".holdwater.yaml": "verify: [echo typed meanwhile > notes.txt]"})
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    assert "holdwater/kept" in shop.json("commit", id)["warnings"][0]
+    assert [path.read_text() for path in shop.path.glob(".git/holdwater/kept/*/notes.txt")] == ["typed meanwhile\n"]
+
+
+def test_dirty_files_that_the_checks_saw_are_named(shop):
+    shop.land({".holdwater.yaml": "verify: [grep -q helps cart.py]"})
+    shop.write("cart.py", "helps\n")
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    assert "stay out of the commit: cart.py" in shop.json("commit", id)["warnings"][0]
+
+
+def test_new_renamed_deleted_and_glob_like_files_are_committed_exactly(shop):
+    shop.land({"[id].tsx": "a\n", "i.tsx": "a\n"})
+    shop.write("i.tsx", "mine\n")
+    _, id = shop.planned_fix(files=["pager.py", "paging/pager.py", "[id].tsx", "notes.txt", "naïve name.py"])
+    (shop.path / "paging").mkdir()
+    shop.git("mv", "pager.py", "paging/pager.py")
+    (shop.path / "notes.txt").unlink()
+    sha = shop.fix(id, files={"[id].tsx": "b\n", "naïve name.py": "new\n"})
+    assert shop.files_in(sha) == ["[id].tsx", "naïve name.py", "notes.txt", "pager.py", "paging/pager.py"]
+    assert shop.git("status", "--porcelain") == " M i.tsx"
+
+
+def test_two_fixes_edited_at_once_get_a_commit_each(shop):
+    shop.pull.thread("One.")
+    shop.pull.thread("Two.", "cart.py", 1)
+    a, b = shop.fetch()
+    shop.approve(address(a), address(b))
+    assert shop.files_in(shop.fix(a, files={"pager.py": FIXED, "cart.py": "2\n"})) == ["pager.py"]
+    assert shop.json("-C", shop.path / "..", "-C", shop.path, "commit", b)["files"] == ["cart.py"]
+
+
+@pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="signs with an SSH key")
+@pytest.mark.parametrize("script", ["true", "git add -A"])
+def test_signing_applies(shop, script):
+    key = shop.path.with_name("key")
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    for name, value in {"gpg.format": "ssh", "user.signingkey": str(key), "commit.gpgsign": "true"}.items():
+        shop.git("config", name, value)
+    shop.write("notes.txt", "mine\n")
+    shop.hook("pre-commit", script)
+    assert "SSH SIGNATURE" in shop.git("cat-file", "commit", shop.fix(shop.planned_fix()[1]))
+
+
+def test_two_worktrees_work_at_once_and_one_review_has_one_writer(shop):
+    shop.land({".holdwater.yaml": "verify: ['touch ../started; while [ ! -e ../go ]; do sleep 0.02; done']"})
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    shop.git("worktree", "add", "-q", "-b", "second", "../second")
+    saved = shop.write("../saved.json", '[{"id": 1, "path": "cart.py", "line": 1, "body": "Cents.", "user": "sam"}]')
+    other = type(shop)(shop.path.with_name("second"), shop.github)
+    command = [sys.executable, ROOT / "resolver.py", "commit", id]
+    with subprocess.Popen(command, cwd=shop.path, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as slow:
+        try:
+            while not (shop.path / "../started").exists() and slow.poll() is None:
+                time.sleep(0.02)
+            assert "still running" in shop.json("status")["next"]
+            (second,) = other.fetch("--from", saved)
+            other.approve(address(second), options=["--verify", "true"])
+            assert other.files_in(other.fix(second, files={"cart.py": "2\n"})) == ["cart.py"]
+            assert "Another Holdwater command" in shop.resolver("abort", expect=3).err
+        finally:
+            shop.write("../go", "")
+    assert slow.returncode == 0 and shop.files_in("HEAD") == ["pager.py"]
+    assert other.read("pager.py") == PAGER and shop.json("status")["next"].endswith("publish")
