@@ -9,6 +9,7 @@ import sys
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _IN_WHEEL = os.path.join(PACKAGE, "_skill")
 ROOT = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.dirname(PACKAGE)
+OLDEST_PYTHON = (3, 10)
 DEPENDENCIES = ("github", "jinja2", "yaml", "markdown_it", "filelock", "rich", "hypothesis", "ast_grep_py")
 
 
@@ -17,14 +18,19 @@ def python_in(venv: str) -> str:
 
 
 def relaunch_in_venv() -> None:
-    """Start again under the folder's .venv, if there is one and this interpreter lacks a dependency."""
+    """Start again under the folder's .venv, if there is one and this interpreter is too old or lacks a dependency."""
     venv = os.path.join(ROOT, ".venv")
-    python = python_in(venv)
+    python, too_old = python_in(venv), sys.version_info[:2] < OLDEST_PYTHON
     if not os.path.exists(python) or os.path.realpath(sys.prefix) == os.path.realpath(venv):
+        if too_old:
+            print(
+                "Error: Holdwater needs Python 3.10 or later.\nNext: Use a newer Python, or `uv run`.", file=sys.stderr
+            )
+            sys.exit(2)
         return
     from importlib.machinery import PathFinder
 
-    if all(PathFinder.find_spec(name) for name in DEPENDENCIES):
+    if not too_old and all(PathFinder.find_spec(name) for name in DEPENDENCIES):
         return
     if os.name == "nt":  # exec there returns to the shell before the new process has finished
         import subprocess

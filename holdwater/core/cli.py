@@ -55,6 +55,8 @@ class Parser(argparse.ArgumentParser):
     """Has the common options, on subcommands too, and reports bad usage like any other bad input."""
 
     def __init__(self, **options: Any) -> None:
+        if _invocation:
+            options.setdefault("prog", " ".join(map(os.path.basename, _invocation)))
         super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options)
         unset = argparse.SUPPRESS  # a subcommand's default would overwrite an option given before it
         common = self.add_argument_group("common options")
@@ -82,9 +84,12 @@ def _python_and_script() -> list[str]:
     started = sys.orig_argv[0]
     if started == bundle.python_in(os.path.join(bundle.ROOT, ".venv")):
         started = "python" if os.name == "nt" else "python3"  # any interpreter finds its way back to that .venv
-    elif os.path.dirname(started) in os.get_exec_path():
-        started = os.path.basename(started)
-    return [started, sys.argv[0]]
+    return [short(started), sys.argv[0]]
+
+
+def short(program: str) -> str:
+    """By its bare name, if it is in a folder on the PATH."""
+    return os.path.basename(program) if os.path.dirname(program) in os.get_exec_path() else program
 
 
 def progress(message: str) -> None:

@@ -34,19 +34,27 @@ def locate(repo: Repo, finding: Finding, now: list[str], head_at_fetch: str) -> 
         return None
     start = end - count
     above, below = then[:start][::-1][:_CONTEXT], then[end : end + _CONTEXT]
-    scores = {
-        at: _shared(above, now[max(0, at - _CONTEXT) : at][::-1]) + _shared(below, now[at + count :][:_CONTEXT])
-        for at in range(len(now) - count + 1)
-        if now[at] == then[start] and now[at : at + count] == then[start:end]
-    }
-    most = max(scores.values(), default=0)
+    lines = then[start:end]
+
+    def likeness(at: int) -> tuple[bool, int]:
+        up, down = _shared(above, now[max(0, at - _CONTEXT) : at][::-1]), _shared(below, now[at + count :][:_CONTEXT])
+        return bool((up or not above) and (down or not below)), up + down
+
+    scores = {at: likeness(at) for at in _occurrences(lines, now)}
+    same_place = finding.line - count
+    if scores.get(same_place) == (True, len(above) + len(below)):
+        return range(same_place, finding.line)
+    most = max(scores.values(), default=(False, 0))
     best = [at for at, score in scores.items() if score == most]
-    twins = sum(then[at : at + count] == then[start:end] for at in range(len(then)))
-    if finding.line - count in best:
-        best = [finding.line - count]
-    elif len(best) != 1 or len(scores) < twins or (not most and (above or below)):
+    # With a twin gone, the one that is left may be the other, unless its neighbours on both sides vouch for it.
+    doubtful = len(scores) < len(_occurrences(lines, then)) and not most[0]
+    if len(best) != 1 or doubtful or not (any(most) or best == [same_place]):
         return None
     return range(best[0], best[0] + count)
+
+
+def _occurrences(lines: list[str], text: list[str]) -> list[int]:
+    return [at for at, line in enumerate(text) if line == lines[0] and text[at : at + len(lines)] == lines]
 
 
 def _shared(left: list[str], right: list[str]) -> int:

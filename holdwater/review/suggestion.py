@@ -53,7 +53,7 @@ def replaced(content: str, lines: range, suggestion: str) -> str:
     mark = "\ufeff" if content.startswith("\ufeff") else ""
     old = content.removeprefix(mark).split("\n")
     end = "\r" if old[min(lines.start, max(0, len(old) - 2))].endswith("\r") else ""
-    new = [line + end for line in anchor.split(suggestion)] if suggestion else []
+    new = [line + end for line in suggestion.split("\n")] if suggestion else []
     if new and lines.stop == len(old):
         new[-1] = new[-1].removesuffix(end)
     return mark + "\n".join([*old[: lines.start], *new, *old[lines.stop :]])

@@ -1,6 +1,7 @@
 """Reviewers, edits, faults and commands in any order: no reply twice, no claim without its commit, no work lost."""
 
 import itertools
+import os
 import re
 import shutil
 import subprocess
@@ -13,7 +14,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from holdwater.review import markers
 from tests.support import checkout, github
 
-FAULTS = st.sampled_from([None, "502", "drop", "kill"])
+FAULTS = st.sampled_from(["kill", "502", "drop", None])
+WHEN = st.sampled_from(["after", "before"])
 FORMATTER = "verify: ['for f in *.txt; do echo formatted >> $f; done']"
 
 
@@ -58,12 +60,13 @@ class Review(RuleBasedStateMachine):
         assert run.code in (0, 3, 4, -9), run.text
         return run
 
-    @initialize()
-    def a_first_round_is_planned(self):
+    @initialize(fault=FAULTS, when=WHEN, number=st.integers(0, 2))
+    def a_first_round_meets_a_fault(self, fault, when, number):
         self.user_works("notes.txt", stages=False)
         self.reviewer_comments("maya")
         self.reviewer_comments("cursor[bot]")
         self.agent_plans("address")
+        self.agent_publishes(fault, when, number, fixes=True)
 
     @rule(author=st.sampled_from(["maya", "cursor[bot]"]))
     def reviewer_comments(self, author):
@@ -93,6 +96,13 @@ class Review(RuleBasedStateMachine):
             )
             self._run("confirm", plan.get("plan_id", "none"))
 
+    @rule(which=st.integers(0, 9), killed=st.booleans(), fault=FAULTS, when=WHEN)
+    def a_whole_round_follows(self, which, killed, fault, when):
+        self.reviewer_replies(which, "Still wrong.")
+        self.agent_plans("address")
+        self.agent_fixes(killed)
+        self.agent_publishes(fault, when, 0, fixes=False)
+
     @rule(killed=st.booleans())
     def agent_fixes(self, killed):
         for item in self._run("status").json["items"]:
@@ -104,7 +114,7 @@ class Review(RuleBasedStateMachine):
                     self._run(*command)
                 self._run(*command)
 
-    @rule(fault=FAULTS, when=st.sampled_from(["before", "after"]), number=st.integers(0, 1), fixes=st.booleans())
+    @rule(fault=FAULTS, when=WHEN, number=st.integers(0, 1), fixes=st.booleans())
     def agent_publishes(self, fault, when, number, fixes):
         if fixes:
             self.agent_fixes(killed=False)
@@ -147,5 +157,7 @@ class Review(RuleBasedStateMachine):
 def test_the_invariants_hold_in_any_order_of_events(shop_template, tmp_path_factory, number):
     tally = {"replies": 0, "claims": 0, "faults": 0}
     machine = seed(number)(lambda: Review(shop_template, tmp_path_factory.mktemp("run"), tally))
-    run_state_machine_as_test(machine, settings=settings(max_examples=6, stateful_step_count=14))
+    run_state_machine_as_test(
+        machine, settings=settings(max_examples=int(os.environ.get("HOLDWATER_EXAMPLES", 4)), stateful_step_count=12)
+    )
     assert all(tally.values()), tally

@@ -21,7 +21,7 @@ def suggested(shop, change, line=2, content=LINES, **more):
     [
         (LINES, "x\ny\n", (None, 4), "a\nb\nc\nx\ny\nd\n"),
         (LINES, "", (2, 3), "a\nb\nd\n"),
-        (LINES, "\n", (None, 2), "a\n\nc\nb\nd\n"),
+        (LINES, "x\n\n", (None, 2), "a\nx\n\nc\nb\nd\n"),
         ("\ufeffa\r\nb\r\n", "é\nx\n", (None, 1), "\ufeffé\r\nx\r\nb\r\n"),
         ("a\r\nb", "x\ny\n", (None, 2), "a\r\nx\r\ny"),
         ("a\x0cb\nc\n", "$(x) {{ y }} \\1\n", (None, 2), "a\x0cb\n$(x) {{ y }} \\1\n"),

@@ -1,0 +1,1 @@
+"""Installing the skill into an agent's skills folder."""

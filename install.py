@@ -1,0 +1,42 @@
+#!/usr/bin/env python3
+"""Puts the skill, ready to run, where an agent looks for skills. Run it again to update."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+
+import config
+from holdwater.core import bundle, cli, git
+from holdwater.install import copying, environment
+
+
+def install(options: argparse.Namespace) -> cli.Result:
+    repo = None if options.user else git.find(Path.cwd())
+    home = Path.home() if options.user else repo.root if repo else Path.cwd()
+    folder = home / f".{options.to}" / "skills" / "holdwater"
+    outcome = copying.update(folder, options.force)
+    environment.provide(folder / ".venv")
+    lines = [f"Holdwater is in {folder}: {len(outcome.written)} files written, {len(outcome.removed)} removed."]
+    lines += [f"Kept your edits to {name}." for name in outcome.kept]
+    lines += [f"Your version is now {name}." for name in outcome.saved]
+    step = 'Start your agent and ask it, for example, to "resolve the review comments on this pull request".'
+    return cli.Result({"path": str(folder), **outcome._asdict(), "next": step}, "\n".join(lines))
+
+
+def parser() -> cli.Parser:
+    top = cli.Parser(description=__doc__)
+    top.add_argument("--to", choices=("claude", "agents"), default="claude", help=".claude/skills or .agents/skills")
+    top.add_argument("--user", action="store_true", help="in your home folder, for every project")
+    top.add_argument("--force", action="store_true", help="replace files that you have edited, keeping a copy")
+    top.set_defaults(run=install)
+    return top
+
+
+if __name__ == "__main__":
+    bundle.relaunch_in_venv()
+    sys.exit(cli.main(parser(), config.LIMITS))
