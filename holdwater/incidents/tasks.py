@@ -19,7 +19,7 @@ _MOST_CHECKS = 8
 _MOST_SENTENCES = 8
 _RUN = 4  # this many words in a row, shared with the answer, give it away
 _BECAUSE = re.compile(
-    r"(?i)[\s,;(—-]*(?:\b(?:because|due to|owing to|(?:(?:which|this|it) (?:was|is) )?(?:caused|triggered) by|"
+    r"(?i)[\s,;(—-]{0,4}(?:\b(?:because|due to|owing to|(?:(?:which|this|it) (?:was|is) )?(?:caused|triggered) by|"
     r"as a result of|until (?:we|i))\b|因为|由于|原因)"
 )
 

@@ -11,7 +11,7 @@ from holdwater.incidents.stores import Warn
 
 # Up to three lines may stand above it: a title, or a comment that a tool added.
 _BLOCK = re.compile(
-    r"(?s)\s*((?:[^\n]+\n+){0,3}?)(---|\+\+\+)[ \t]*\n(\s*(?:#[^\n]*\n\s*)*[\w\"][\w\" -]*[:=].*?)"
+    r"(?s)\s*(?=\S)((?:[^\n]+\n+){0,3}?)(---|\+\+\+)[ \t]*\n(\s*(?:#[^\n]*\n\s*)*[\w\"][\w\" -]*[:=].*?)"
     r"\n(?:\2|\.\.\.)[ \t]*(?:\n|\Z)"
 )
 _KEY = re.compile(r"\s*\"?([\w][\w -]*?)\"?\s*[:=](?:\s+|$)(.*)")
