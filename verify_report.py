@@ -16,7 +16,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
@@ -153,7 +153,7 @@ def parser() -> cli.Parser:
     add = sub.add_argument
     add("plan", nargs="?", type=path, metavar="PLAN.yaml", help="the claim and the attempts to break it")
     add("--claim", metavar="TEXT", help="the claim, in one sentence, instead of a plan file")
-    step = {"dest": "steps", "action": "append", "default": []}
+    step: dict[str, Any] = {"dest": "steps", "action": "append", "default": []}
     add("--attempt", **step, type=lambda text: ("attempt", text), metavar="CMD", help="a command that may break it")
     add("--expect", **step, type=lambda text: ("expect", text), metavar="STDOUT", help="what that command must print")
     add("--test", metavar="CMD", help="the project's tests; the narrower, the more the probes can try")

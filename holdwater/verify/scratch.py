@@ -116,7 +116,7 @@ class Copy:
                 for entry in entries:
                     name = parent + entry.name
                     status = entry.stat(follow_symlinks=False)
-                    if entry.is_symlink() or getattr(status, "st_reparse_tag", 0):
+                    if entry.is_symlink() or getattr(status, "st_reparse_tag", False):
                         found[name] = "link"
                     elif not entry.is_dir():
                         found[name] = (status.st_size, status.st_mtime_ns, status.st_mode)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from functools import cache
 from typing import Any
@@ -38,7 +37,7 @@ def contrasted(first: str, second: str, width: int = 160) -> tuple[str, str]:
     pair = [" ".join(masked(each).split()) for each in (first, second)]
     if pair[0] == pair[1]:
         pair = [masked(each).replace("\n", "\\n") for each in (first, second)]
-    same = len(os.path.commonprefix(pair))
+    same = next((index for index, (a, b) in enumerate(zip(*pair, strict=False)) if a != b), min(map(len, pair)))
     start = max(0, same - width // 2) if max(map(len, pair)) > width else 0
     cut = ["…" * bool(start) + each[start : start + width] + "…" * (len(each) > start + width) for each in pair]
     return cut[0], cut[1]

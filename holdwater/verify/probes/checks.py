@@ -155,6 +155,9 @@ def _is_table(node: Node) -> bool:
         return False
     if node.inside({"decorator"}):
         return node.parent.parts[0] is not node or len(node.parent.parts) == 1  # not the parameters' names
+    if node.parent.kind in ("as_expression", "satisfies_expression") and node.parent.parent:
+        node = node.parent
+    assert node.parent
     if node.parent.kind in syntax.ASSIGNMENTS:
         name = re.escape(node.parent.parts[0].text)
         uses = rf"\bfor\b.* (?:in|of) {name}\b|\b{name}\.forEach|(?:each|for)\({name}\b|parametrize\([^()]*\b{name}\b"

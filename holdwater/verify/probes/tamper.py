@@ -74,7 +74,7 @@ def _in_code(files: list[File], change: Change) -> Iterator[Lead]:
     """A check that is still made anywhere, under any name, has only moved."""
     old_words = {word for file in change.having("code") for word in re.findall(r"\w+", file.old)}
     new_words = {word for file in change.having("code") for word in re.findall(r"\w+", file.new)}
-    before, after, names = [], [], set()
+    before, after, names = list[_Held](), list[_Held](), set[tuple[str, str]]()
     for file in files:
         old, new = _read(file.path, file.old), _read(file.path, file.new)
         names |= {(file.path, name) for name in new}

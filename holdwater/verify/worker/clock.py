@@ -8,35 +8,55 @@ import faulthandler
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable
+from types import FrameType
+from typing import TypeVar
 
+T = TypeVar("T")
 _GRACE = 3
+_AGAIN = 0.05
 
 
 class TooSlow(BaseException):
     """Not an Exception, or the searched code might catch it."""
 
 
-def _interrupt(*_: object) -> None:
-    raise TooSlow
+def _timed(call: Callable[[], T]) -> T:
+    return call()
 
 
-@contextlib.contextmanager
-def limit(seconds: float) -> Iterator[None]:
-    """Raise TooSlow in the block after `seconds`. Code that is stuck in C cannot hear that, so the process ends."""
+def _interrupt(_: int, frame: FrameType | None) -> None:
+    while frame and frame.f_code is not _timed.__code__:
+        frame = frame.f_back
+    if frame:  # a late alarm must not strike the search itself
+        raise TooSlow
+
+
+def within(seconds: float, call: Callable[[], T]) -> T:
+    """Raise TooSlow in the call after `seconds`. Code that is stuck in C cannot hear that, so the process ends.
+
+    The alarm repeats, since Python drops an exception that is raised in a finaliser or a garbage collector's callback.
+    """
     faulthandler.dump_traceback_later(seconds + _GRACE, exit=True, file=2)
     if sys.platform == "win32":
+        done = threading.Event()
+
+        def ring() -> None:
+            wait = seconds
+            while not done.wait(wait):
+                _thread.interrupt_main()
+                wait = _AGAIN
+
         signal.signal(signal.SIGINT, _interrupt)
-        timer = threading.Timer(seconds, _thread.interrupt_main)
-        timer.start()
+        threading.Thread(target=ring, daemon=True).start()
     else:
         signal.signal(signal.SIGALRM, _interrupt)
-        signal.setitimer(signal.ITIMER_REAL, seconds)
+        signal.setitimer(signal.ITIMER_REAL, seconds, _AGAIN)
     try:
-        yield
+        return _timed(call)
     finally:
         if sys.platform == "win32":
-            timer.cancel()
+            done.set()
         else:
             signal.setitimer(signal.ITIMER_REAL, 0)
         faulthandler.cancel_dump_traceback_later()

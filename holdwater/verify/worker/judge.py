@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from .clock import TooSlow, limit
+from .clock import TooSlow, within
 from .target import Arguments, Mistake, Target
 
 _HANG = 3.0  # seconds without an answer that count as never, for a function whose example is quick
@@ -23,6 +23,10 @@ class Answer(NamedTuple):
     @property
     def slow(self) -> bool:
         return isinstance(self.error, (TooSlow, MemoryError))
+
+    @property
+    def is_costly(self) -> bool:
+        return self.slow or isinstance(self.error, RecursionError)
 
 
 class Ruling(NamedTuple):
@@ -40,8 +44,7 @@ class Ruling(NamedTuple):
 def ask(function: Callable[[Arguments], Any], arguments: Arguments, seconds: float) -> Answer:
     fresh = copy.deepcopy(arguments)
     try:
-        with limit(seconds):
-            return Answer(function(fresh))
+        return Answer(within(seconds, lambda: function(fresh)))
     except (Exception, SystemExit, TooSlow) as error:
         return Answer(error=error)
 
@@ -91,7 +94,7 @@ class Judge:
         if fit.error or not fit.value:
             return Ruling("unfit")
         answer = self._call(arguments, self._glance)
-        if answer.slow and any(other.slow for other in self._others(arguments)):
+        if answer.slow and any(other.is_costly for other in self._others(arguments)):
             return Ruling("unjudged")
         if answer.slow and not hasty and not is_example:
             answer = self._call(arguments, self._patience)

@@ -1,0 +1,26 @@
+import json
+import sys
+
+import pytest
+
+from holdwater.core.text import shell_words
+
+
+@pytest.fixture
+def verify(tmp_path):
+    """Runs a plan, given as keywords, in a project, and returns the JSON document with the exit code under `code`."""
+
+    def run(project, *flags, claim="It works.", **plan):
+        path = tmp_path / "plan.json"
+        path.write_text(json.dumps({"claim": claim, **plan}))
+        done = project.run("verify_report.py", "run", path, "--json", *flags)
+        assert done.code != 70, done.text
+        return {**done.json, "code": done.code}
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def python():
+    """A command for Python that starts quickly, since the probes start it many times."""
+    return shell_words(sys.executable, "-S")

@@ -1,0 +1,19 @@
+import pytest
+
+from holdwater.verify.bench import Bench
+from holdwater.verify.change import Change, File
+
+
+@pytest.fixture
+def leads(folder):
+    """The details of the leads that a reading probe raises on a change. None for a file means that it is absent."""
+
+    def run(probe, before, after):
+        now = {path: source for path, source in (before | after).items() if source is not None}
+        for path, source in now.items():
+            folder.write(path, source)
+        files = tuple(File(path, *(s and s.encode() for s in (before.get(path), after[path]))) for path in after)
+        change = Change(None, folder.path, folder.path, "base", files, files, tuple(now))
+        return [lead.detail for lead in probe.run(Bench(change, None, budget=60, timeout=60, keep=1000), []).leads]
+
+    return run
