@@ -93,7 +93,7 @@ def _titled(body: str) -> tuple[str | None, str]:
         found = blocks(body, first[0])
         found = found if len(found) == 1 else []
     if not found:
-        underlined = re.match(r"\s*([^\n]+)\n={3,}[ \t]*\n", body)
+        underlined = re.match(r"\s*(\S[^\n]*)\n={3,}[ \t]*\n", body)
         return (underlined[1].strip(), body[underlined.end() :]) if underlined else (None, body)
     titles = [found[0]] if not roles(found[0].title) or len(found) == 1 else []
     if len(found) > 1 and not found[0].text.strip() and not roles(found[1].title):

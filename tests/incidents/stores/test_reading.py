@@ -188,6 +188,11 @@ def test_any_markdown_is_read_without_a_crash_or_a_cost_to_other_notes(text):
     assert TOLD in map(fields, result["incidents"])
 
 
+@pytest.mark.parametrize("filler", [" ", "-", "("])
+def test_a_note_with_a_very_long_run_of_one_character_is_read(filler):
+    assert fields(only(f"{filler * 300_000}x\n\n{SECTIONS}")) == TOLD
+
+
 KEYS = st.sampled_from(
     ["id", "title", "content", "tags", "entryType", "importance", "createdAt", "metadata", "files", "severity"]
 )
