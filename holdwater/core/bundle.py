@@ -23,9 +23,7 @@ def relaunch_in_venv() -> None:
     python, too_old = python_in(venv), sys.version_info[:2] < OLDEST_PYTHON
     if not os.path.exists(python) or os.path.realpath(sys.prefix) == os.path.realpath(venv):
         if too_old:
-            print(
-                "Error: Holdwater needs Python 3.10 or later.\nNext: Use a newer Python, or `uv run`.", file=sys.stderr
-            )
+            print("Error: Holdwater needs Python 3.10 or later.\nNext: Use that, or `uv run`.", file=sys.stderr)
             sys.exit(2)
         return
     from importlib.machinery import PathFinder

@@ -1,5 +1,7 @@
 """Keeps the GitHub token, and whatever else looks like a credential, out of what is shown or stored."""
 
+from __future__ import annotations
+
 import os
 import re
 

@@ -39,7 +39,7 @@ class Node:
 
     @property
     def null(self) -> bool:
-        return self.bare and self.content in _NULLS
+        return self.bare and self.content in _NULLS and not (self.commented and self.content == "")
 
     def text(self) -> str:
         if not isinstance(self.content, str):
@@ -79,12 +79,12 @@ class Node:
                 value.fail(f"unknown key {key!r}", _unknown_key_fix(name, value, known))
             if name in found:
                 value.fail(f"the key {name!r} appears twice", "Keep one of them.")
-            if known is None or not value.null or value.commented:
+            if known is None or not value.null:
                 found[name] = replace(value, label=f"`{name}`")
         for name in required:
             if name not in found:
                 self.fail(f"`{name}` is missing", f"Add `{name}:` to this entry.")
-        return {name: value for name, value in found.items() if known is None or not value.null or name in required}
+        return found
 
     def typed(self) -> Any:
         """Plain data, in which bare scalars have JSON's types."""
@@ -193,7 +193,8 @@ class _YamlReader:
         if event.tag:
             raise BadInput(f"{place}: YAML would drop the leading ! as a tag.", _QUOTE)
         if isinstance(event, yaml.ScalarEvent):
-            after = re.compile(r"[ \t]+#").match(self._text, getattr(event.end_mark, "index", 0))
+            comment = r"[ \t]+#" if event.value else r"[ \t]+#\d"  # after a blank, only "#88" is likely to be meant
+            after = re.compile(comment).match(self._text, getattr(event.end_mark, "index", 0))
             node = Node(event.value, place, bare=not event.style, commented=bool(after) and not event.style)
         else:
             node = self._collection(isinstance(event, yaml.MappingStartEvent), place, depth)

@@ -34,7 +34,8 @@ def default_subject(group: Sequence[Entry], style: CommitFormat) -> str:
     sentence = re.split(r"(?<!\b[ei]\.[ge])[.;] ", text.one_line(words))[0].rstrip(".")
     if len(sentence) + len(style.prefix) < _LONGEST_SUBJECT and sentence:
         return sentence[0].lower() + sentence[1:] if re.match(r"[A-Z][a-z]* ", sentence) else sentence
-    return "address review comment" + "s" * (len(group) > 1)
+    files = {path.rpartition("/")[2] for entry in group for path in entry.files}
+    return "address the review" + (f" of {text.one_line(files.pop(), 40)}" if len(files) == 1 else "")
 
 
 def co_authors(group: Sequence[Entry], plan: Plan, style: CommitFormat) -> list[str]:

@@ -150,8 +150,9 @@ def _warnings(session: Session, plan: Plan) -> Iterator[str]:
     if bare := [group[0].id for group in groups if not any(entry.files for entry in group)]:
         yield f"No file is planned for {worktree.some(bare)}: give `files`, or `--also PATH` at commit."
     if groups and not plan.settings.verify:
-        yield "No formatter, linter or test was found, so nothing verifies the fixes. Add one with --verify CMD."
-    if untaught := [entry.id for group in groups for entry in group if entry.teaches and not entry.prevent]:
+        yield "No formatter, linter or test was found, so nothing verifies the fixes. Name one: assess --verify CMD."
+    untaught = [entry.id for group in groups for entry in group if entry.teaches and not entry.prevent]
+    if untaught and not plan.by_hand:
         yield f"The fix for {worktree.some(untaught)} becomes a lesson: give it `prevent`, here or at commit."
     changes = worktree.read(session.repo).changes if groups else {}
     users = [path for path in changes if not session.baseline or session.baseline.is_users(path)]

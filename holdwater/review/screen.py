@@ -115,8 +115,10 @@ class Screen:
             self._console.print(_plain("Type y or n.", "yellow"))
         return answer.startswith("y") if answer else default
 
-    def waits(self, work: str) -> bool:
-        return input(f"{text.one_line(work)}, then press Enter (q stops for now) > ").strip().lower() != "q"
+    def wait(self, work: str) -> str:
+        self._console.print(_plain(f"{text.one_line(work)}.", "bold"))
+        answer = input("Then press Enter ([c] change the decision, [q] stop for now) > ").strip().lower()
+        return {"c": "rethink", "q": "stop"}.get(answer, "go")
 
 
 def _panel(content: RenderableType, title: str) -> Panel:

@@ -145,7 +145,8 @@ class Session:
     def load(self) -> None:
         stored = state.load(self.folder / "session.json", VERSION) or {}
         try:
-            self.source = Source(**stored.get("source", {}))
+            source = Source(**stored.get("source", {}))
+            self.source = source._replace(files=tuple(source.files))
             self.head: dict[str, str] = stored.get("head", {})
             self.listed: list[str] = stored.get("listed", [])
             self.hidden: dict[str, str] = stored.get("hidden", {})

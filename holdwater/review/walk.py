@@ -27,6 +27,7 @@ _REASONS = {
 class Walk:
     def __init__(self, run: Callable[..., cli.Result], config: Config) -> None:
         self._run, self._config, self._screen = run, config, screen.Screen()
+        self._listed: dict[str, dict[str, Any]] = {}
 
     @property
     def _session(self) -> Session:
@@ -38,18 +39,26 @@ class Walk:
         if not (review.listed or review.open_entries) or not git.find(Path.cwd()):
             return listing
         self._screen.overview(review.source.name, listing.data, len(review.open_entries))
+        self._listed = {item["id"]: item for item in listing.data["items"]}
         is_under_way = bool(review.plan and review.confirmed == review.plan.id and review.open_entries)
         again = [id for id, hold in review.held.items() if hold.step == "assess"]
-        fresh = [item["id"] for item in listing.data["items"] if item["id"] not in review.entries]
-        self._assess([*again, *([] if is_under_way else fresh)], listing.data["items"])
+        self._assess([*again, *([] if is_under_way else review.undecided)])
         if not self._session.open_entries:
             return cli.Result({}, "Nothing was decided, so nothing has changed.")
-        if not self._confirm(listing.data["items"]):
-            return _paused("Not confirmed, so nothing has changed. Your decisions are kept.")
-        for group in self._session.groups():
-            if any(entry.waiting or entry.id in review.held for entry in group) and not self._fix(group):
+        while self._confirm():
+            while (group := self._next_fix()) and (outcome := self._fix(group)) == "committed":
+                pass
+            if not group:
+                return self._publish()
+            if outcome == "stop":
                 return _paused("Your edits and commits are kept.")
-        return self._publish()
+            self._assess([entry.id for entry in group])
+        return _paused("Not confirmed, so nothing more was done. Your decisions are kept.")
+
+    def _next_fix(self) -> list[Entry] | None:
+        review = self._session
+        lost = {id for id, hold in review.held.items() if hold.step == "commit"}
+        return next((group for group in review.groups() if any(e.waiting or e.id in lost for e in group)), None)
 
     def _fetch(self, options: argparse.Namespace) -> cli.Result:
         """With no review named, an unfinished one goes on, wherever it came from."""
@@ -66,10 +75,10 @@ class Walk:
         with self._screen.busy("Reading the review"):
             return self._run("fetch", **preset)
 
-    def _assess(self, ids: list[str], items: list[dict[str, Any]]) -> None:
-        fetched, listed = Fetched(self._session), {item["id"]: item for item in items}
+    def _assess(self, ids: list[str]) -> None:
+        fetched = Fetched(self._session)
         for number, id in enumerate(ids, 1):
-            finding, item = fetched.require(id), listed.get(id, {})
+            finding, item = fetched.require(id), self._listed.get(id, {})
             self._screen.stage(f"Assess {number} of {len(ids)}")
             self._screen.finding(finding, item, show.excerpt(self._session.repo, finding, fetched.local_head, 5))
             while (decision := self._screen.choose("Your decision", _DECISIONS)) != "later":
@@ -102,7 +111,10 @@ class Walk:
         files.write_atomically(path, json.dumps(entries))
         self._run("assess", str(path))
 
-    def _confirm(self, items: list[dict[str, Any]]) -> bool:
+    def _confirm(self) -> bool:
+        if not self._session.open_entries:
+            return True
+        self._ask_for_a_check()
         while True:
             plan = self._run("assess")
             id = plan.data["plan_id"]
@@ -115,7 +127,7 @@ class Walk:
                 break
             entries = [entry for entry in self._session.open_entries if entry.reply is None]
             labels = {str(n): f"{e.finding.place} {e.decision}: {e.finding.title}" for n, e in enumerate(entries, 1)}
-            self._assess([entries[self._screen.pick("Which one?", labels)].id] if entries else [], items)
+            self._assess([entries[self._screen.pick("Which one?", labels)].id] if entries else [])
         if answer == "no":
             return False
         try:
@@ -128,7 +140,14 @@ class Walk:
             self._run("confirm", id, include=dirty)
         return True
 
-    def _fix(self, group: list[Entry]) -> bool:
+    def _ask_for_a_check(self) -> None:
+        review = self._session
+        if review.plan and not review.plan.settings.verify and review.groups() and not review.confirmed:
+            if command := self._screen.ask("No tests were found. A command to run before each commit (optional)"):
+                self._run("assess", verify=[command])
+
+    def _fix(self, group: list[Entry]) -> str:
+        """Ends as committed, stop or rethink."""
         first = group[0]
         self._screen.stage(f"Fix {first.finding.place}")
         self._screen.task(group)
@@ -136,7 +155,9 @@ class Walk:
         options: dict[str, Any] = {"suggestion": offered and self._screen.agrees("Apply the suggestion?", default=True)}
         options |= {"also": [], "without": []}
         edit = f"Edit {worktree.some({path for entry in group for path in entry.files})} in another window"
-        while options["suggestion"] or self._screen.waits(edit):
+        while True:
+            if not options["suggestion"] and (answer := self._screen.wait(edit)) != "go":
+                return answer
             if "subject" not in options:
                 options["subject"] = self._screen.ask(
                     "Commit subject", message.default_subject(group, self._config.COMMIT)
@@ -145,11 +166,10 @@ class Walk:
                     options["prevent"] = self._screen.ask("For next time, what would have prevented it? (optional)")
             try:
                 self._screen.done(self._commit(first.id, options).words)
-                return True
+                return "committed"
             except (BadInput, CheckFailed, Gate) as problem:
                 self._screen.problem(problem, self._config.LIMITS)
                 options["suggestion"], edit = False, "Mend that"
-        return False
 
     def _commit(self, id: str, options: dict[str, Any]) -> cli.Result:
         try:
@@ -170,9 +190,8 @@ class Walk:
             return _paused("Nothing was pushed or posted.")
         result = self._run("publish")
         more = self._session.held or self._session.undecided
-        return cli.Result(
-            {"next": f"For what is still open: {cli.command()}"} if more else {}, result.words, result.code
-        )
+        data = {"next": f"For what is still open: {cli.command()}"} if more else {}
+        return cli.Result(data, result.words, result.code)
 
 
 def _paused(words: str) -> cli.Result:

@@ -85,3 +85,13 @@ def test_a_decision_can_be_changed_at_the_plan_and_no_means_no(shop, start):
     plan = talk(child, ("decision >", "r"), ("Your answer", "By design."), ("this plan? >", "n"))
     assert "answer" in plan and ending(child)[0] == 3
     assert not shop.json("status")["confirmed"] and not shop.github.writes
+
+
+def test_a_fix_can_be_given_up_for_another_decision(shop, start):
+    thread = shop.pull.thread("Off by one.")
+    child = start()
+    talk(child, ("decision >", "a"), ("(optional)", ""), ("[pager.py]", ""), ("No tests were found", "make check"))
+    assert "make check" in talk(child, ("this plan? >", "y"))
+    talk(child, ("press Enter", "c"), ("decision >", "d"), ("your reply", "Too big."), ("this plan? >", "y"))
+    talk(child, ("Publish now?", "y"))
+    assert ending(child)[0] == 0 and "Too big." in thread.replies[0]

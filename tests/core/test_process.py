@@ -1,0 +1,36 @@
+import os
+import sys
+import time
+
+from holdwater.core import process
+
+
+def test_a_timeout_ends_the_whole_tree(folder):
+    loop = "while :; do echo >> beats; sleep 0.02; done"
+    stray = f"{sys.executable} -c \"import os; os.setsid(); os.system('{loop}')\""
+    ran = process.run(f"trap '' INT; {stray} & {loop}", folder.path, timeout=0.5, grace=0.1)
+    beats = folder.read("beats")
+    time.sleep(0.2)
+    assert ran.timed_out and not ran.ok and folder.read("beats") == beats
+
+
+def test_long_output_keeps_both_ends_and_marks_the_cut(folder):
+    ran = process.run("echo first; yes | head -c 300000; echo last", folder.path, timeout=60, keep=1000)
+    assert ran.stdout.startswith("first") and ran.stdout.endswith("last\n") and len(ran.stdout) < 1100
+    assert "299,011 bytes of output were cut" in ran.stdout
+
+
+def test_a_command_has_no_input_and_a_missing_one_is_127(folder):
+    assert process.run("cat", folder.path, timeout=60)[:2] == (0, "")
+    assert process.run(["no-such-program"], folder.path, timeout=60).code == 127
+
+
+def test_what_uv_run_adds_is_taken_away(monkeypatch, folder):
+    own = os.path.dirname(sys.executable)
+    theirs = folder.write("env/pyvenv.cfg", "").parent
+    monkeypatch.setattr(sys, "prefix", str(folder.path / "cache" / "environment"))
+    monkeypatch.setenv("UV_RUN_RECURSION_DEPTH", "1")
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    monkeypatch.setenv("PATH", f"{own}:{theirs}/bin:/usr/bin")
+    env = process.user_environment()
+    assert (env["PATH"], env["VIRTUAL_ENV"]) == (f"{theirs}/bin:/usr/bin", str(theirs))

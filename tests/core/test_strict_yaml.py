@@ -1,0 +1,88 @@
+import contextlib
+import json
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from config import DEFAULTS, LIMITS
+from holdwater.core import settings, strict_yaml
+from holdwater.core.errors import BadInput
+from holdwater.core.settings import Command
+
+
+def fields(text):
+    return strict_yaml.parse(text, "f.yaml", LIMITS).fields(("reason", "run"))
+
+
+@pytest.mark.parametrize("value", ["012", "1.10", "no", "1e3", "2026-01-01", "0x1F", "12:30"])
+def test_a_scalar_stays_as_it_was_typed(value):
+    assert fields(f"reason: {value}")["reason"].prose() == value
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("run: x\nreason: Tracked in #88", "line 2: YAML would drop everything after the #"),
+        ("reason: #88 has it", "after the #"),
+        ("{reason: Safe, but slow}", "unknown key 'but slow'"),
+        ("run: ! grep x", "leading !"),
+        ("reason: !!python/object/apply:os.system [id]", "as a tag"),
+        ("reason: a\nreason: b", "line 2: the key 'reason' appears twice"),
+        ("reason: *very", "alias"),
+        ("reason: &also more", "anchor"),
+        ("reasn: a", "unknown key 'reasn'"),
+        ("reason: a: b", "line 1: not valid YAML"),
+        ("[" * 60 + "]" * 60, "deeper than the limit of 50"),
+        (
+            "a: &a [x, x, x, x, x]\n"
+            + "".join(f"{b}: &{b} [{f'*{a}, ' * 9}]\n" for a, b in zip("abcdefg", "bcdefgh", strict=True)),
+            "aliases",
+        ),
+    ],
+    ids=lambda value: value[:25],
+)
+def test_what_yaml_would_change_in_silence_is_refused(text, complaint):
+    with pytest.raises(BadInput, match=complaint):
+        fields(text)["reason"].prose()
+
+
+@given(st.dictionaries(st.text(), st.lists(st.text()), min_size=1), st.booleans())
+def test_quoted_text_comes_back_whole(document, as_json):
+    text = json.dumps(document) if as_json else yaml.safe_dump(document, default_style='"')
+    assert strict_yaml.parse(text, "f", LIMITS).typed() == document
+
+
+@given(st.text("-:[]{},&*!|>#'\"%?@ \n\tab1\x00\x85é"))
+def test_any_text_is_read_or_refused_but_never_a_crash(text):
+    with contextlib.suppress(BadInput):
+        assert isinstance(strict_yaml.parse(text, "f", LIMITS), strict_yaml.Node)
+
+
+def test_settings_are_read_with_every_key(folder):
+    written = (
+        "version: 1\nVerify:\n- ruff format {files}  # first\n- {run: pytest, paths: [api/**]}\nbefore-push: make test\n"
+        "regenerate: [{run: gen, outputs: gen/**}]\nco_author: A B <a@example.com>\nresolve_threads: None\n"
+        "timeout: 5\nlessons: docs\\incidents\n"
+    )
+    folder.write(".holdwater.yaml", written.replace("\n", "\r\n").encode("utf-16"))
+    assert settings.load(folder.path, DEFAULTS, LIMITS) == (
+        (Command("ruff format {files}"), Command("pytest", ("api/**",))),
+        (Command("make test"),),
+        (Command("gen", outputs=("gen/**",)),),
+        "A B <a@example.com>",
+        "none",
+        5,
+        "docs/incidents",
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["lessons: ../out", "lessons: .git/hooks", "timeout: 0", "co_author: me", "regenerate: [gen]", "version: 2", "- a"],
+)
+def test_a_wrong_setting_is_refused_with_its_line(folder, text):
+    folder.write(".holdwater.yaml", text)
+    with pytest.raises(BadInput, match="line 1"):
+        settings.load(folder.path, DEFAULTS, LIMITS)

@@ -1,0 +1,42 @@
+"""Imports run one way, and a start imports only what it needs."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from holdwater.core import bundle
+from tests.support.project import ROOT
+
+SCRIPTS = ["resolver", "verify_report", "incident_triage", "install"]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            package = path.relative_to(ROOT).parts[: -node.level] if node.level else ()
+            yield from (".".join(filter(None, [*package, node.module, alias.name])) for alias in node.names)
+
+
+@pytest.mark.parametrize("area", ["core", "review", "verify", "incidents", "install"])
+def test_an_area_imports_only_itself_and_the_core(area):
+    names = {name for path in (ROOT / "holdwater" / area).rglob("*.py") for name in imports(path)}
+    assert {name.split(".")[1] for name in names if name.startswith("holdwater.")} == {"core", area} - {"install"}
+    assert not {name.split(".")[0] for name in names} & {"config", *SCRIPTS}
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_root_scripts_do_not_import_each_other(script):
+    assert not {name.split(".")[0] for name in imports(ROOT / f"{script}.py")} & set(SCRIPTS)
+
+
+@pytest.mark.parametrize("command", [*([f"{script}.py", "--help"] for script in SCRIPTS), ["resolver.py", "status"]])
+def test_help_and_status_import_no_dependency(shop, command):
+    shop.planned_fix()
+    arguments = [sys.executable, "-X", "importtime", ROOT / command[0], command[1]]
+    done = subprocess.run(arguments, cwd=shop.path, capture_output=True, text=True, check=True)
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "holdwater.core.cli" in loaded and not loaded & set(bundle.DEPENDENCIES)

@@ -1,0 +1,164 @@
+"""Each way to get Holdwater, tried from outside the checkout and with no network."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from importlib import metadata
+
+import pytest
+
+from holdwater import __version__
+from holdwater.install import copying
+from tests.support.project import ROOT, Project
+
+SKILL = ".claude/skills/holdwater"
+
+
+def call(*command, cwd, expect=0, **env):
+    done = subprocess.run(list(map(str, command)), cwd=cwd, env=os.environ | env, capture_output=True, text=True)
+    assert done.returncode == expect, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def bare_python(folder):
+    venv.create(folder, symlinks=True)
+    return folder / "bin" / "python"
+
+
+def python_with_dependencies(folder):
+    """This environment's packages are in reach, but not its .pth files, so not the checkout."""
+    python = bare_python(folder)
+    next(folder.glob("lib/python*/site-packages")).joinpath("lent.pth").write_text(sysconfig.get_path("purelib"))
+    return python
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A copy of the project, as a repository of its own."""
+    copy = tmp_path_factory.mktemp("source") / "holdwater"
+    shutil.copytree(
+        ROOT, copy, ignore=shutil.ignore_patterns(".git", ".venv", "__pycache__", ".*_cache", ".hypothesis")
+    )
+    for step in (["init", "-q"], ["add", "."], ["commit", "-q", "-m", "Copy"]):
+        Project(copy).git(*step)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    call(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=source)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_has_one_top_level_module_and_the_whole_skill(wheel):
+    names = [name.split("/") for name in zipfile.ZipFile(wheel).namelist()]
+    assert {name[0] for name in names} == {"holdwater", f"holdwater-{__version__}.dist-info"}
+    assert {name[2] for name in names if name[1] == "_skill"} == {
+        *copying.SCRIPTS,
+        *copying.DOCUMENTS,
+        *copying.FOLDERS,
+    }
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_the_installed_command_runs_the_demo(source, wheel, folder, tmp_path, origin):
+    python = python_with_dependencies(tmp_path / "env")
+    package = wheel if origin == "wheel" else f"holdwater @ git+{source.as_uri()}"
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache", "--no-config"]
+    call(sys.executable, "-m", "uv", "pip", "install", "--python", python, *offline, package, cwd=tmp_path)
+    folder.write("config.py", "raise SystemExit('the user has a config.py too')")
+    command = python.with_name("holdwater")
+    demo = json.loads(call(command, "resolve", "--demo", "--json", cwd=folder.path))
+    assert len(demo["commits"]) == 2 and demo["commits"][0] in demo["replies"][0]["body"]
+    assert "usage: holdwater verify" in call(command, "verify", "--help", cwd=folder.path)
+    assert "holdwater resolve fetch" in call(command, "resolve", "status", cwd=folder.path)
+    assert "invalid choice" in call(command, "mend", cwd=folder.path, expect=2)
+    if origin == "wheel":
+        call(command, "install", "--user", "--to", "agents", cwd=folder.path, HOME=str(tmp_path))
+        script = tmp_path / ".agents/skills/holdwater/incident_triage.py"
+        diary = script.with_name("examples") / "diary/diary.json"
+        assert "inc-3" in call(bare_python(tmp_path / "bare"), script, diary, cwd=folder.path)
+
+
+def test_the_copied_folder_runs_the_demo_or_says_how_to_set_it_up(source, folder, tmp_path):
+    script = source / "resolver.py"
+    assert "pip install" in call(bare_python(tmp_path / "bare"), script, "--demo", cwd=folder.path, expect=2)
+    shown = call(python_with_dependencies(tmp_path / "env"), script, "--demo", cwd=folder.path)
+    results = shown.partition("What the demo made")[2]
+    assert results.count(" fix: ") == 2 and results.count("<!-- holdwater:v1") == 4 and folder.contents() == {}
+
+
+def test_install_is_ready_to_run_updates_and_never_overwrites_an_edit_unasked(source, project, tmp_path):
+    newer = Project(shutil.copytree(source, tmp_path / "newer"))
+    python = bare_python(tmp_path / "bare")
+
+    def install(*options, expect=0):
+        return json.loads(
+            call(
+                sys.executable, newer.path / "install.py", "--json", *options, cwd=project.path, expect=expect
+            ).splitlines()[0]
+        )
+
+    install()
+    assert "No review" in call(python, f"{SKILL}/resolver.py", "status", cwd=project.path)
+    saved = newer.path / "examples/review/comments.json"
+    assert "findings to answer" in call(python, f"{SKILL}/resolver.py", "--from", saved, cwd=project.path)
+    assert ".venv" not in project.git("status", "--porcelain", "-uall") and install()["written"] == []
+
+    project.write(f"{SKILL}/templates/review/reply.md.j2", "mine")
+    newer.write("references/resolve.md", "new advice")
+    (newer.path / "references/triage.md").unlink()
+    outcome = install()
+    assert [outcome[key] for key in ("written", "removed", "kept")] == [
+        ["references/resolve.md"],
+        ["references/triage.md"],
+        ["templates/review/reply.md.j2"],
+    ]
+
+    newer.write("templates/review/reply.md.j2", "theirs")
+    newer.write("references/resolve.md", "newer advice")
+    assert install(expect=3)["edited"] == ["templates/review/reply.md.j2"]
+    assert project.read(f"{SKILL}/references/resolve.md") == "new advice"
+    (copy,) = install("--force")["saved"]
+    assert (project.read(f"{SKILL}/{copy}"), project.read(f"{SKILL}/templates/review/reply.md.j2")) == (
+        "mine",
+        "theirs",
+    )
+
+
+@pytest.mark.parametrize("script", ["resolver.py", "verify_report.py", "incident_triage.py"])
+def test_a_scripts_header_for_uv_asks_for_what_the_project_does(script):
+    header = re.search(r"(?s)# /// script\n(.*?)# ///", (ROOT / script).read_text())[1]
+    needs = re.findall(r'"([A-Za-z][^"]+)"', header)
+    assert needs and all(f'"{need}"' in (ROOT / "pyproject.toml").read_text() for need in needs)
+
+
+@pytest.mark.skipif("HOLDWATER_INDEX" not in os.environ, reason="downloads packages: see .ci/run")
+def test_the_scripts_run_under_uv(source, folder):
+    uv = [sys.executable, "-m", "uv", "run", "--quiet", "--python", sys.executable]
+    assert "What the demo made" in call(*uv, source / "resolver.py", "--demo", cwd=folder.path)
+    diary = source / "examples/diary/diary.json"
+    assert "Next: uv run " in call(*uv, source / "incident_triage.py", diary, cwd=folder.path)
+    assert "### Verdict" in call(
+        *uv, source / "verify_report.py", "run", "plan.yaml", cwd=source / "examples/pagination"
+    )
+
+
+def test_the_plugin_and_its_marketplace_lead_to_the_skill():
+    plugin, market = (json.loads((ROOT / f".claude-plugin/{n}.json").read_text()) for n in ("plugin", "marketplace"))
+    (entry,) = market["plugins"]
+    assert (entry["name"], plugin["version"]) == (plugin["name"], __version__)
+    assert (ROOT / entry["source"] / plugin["skills"][0] / "SKILL.md").is_file()
+
+
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="the validator needs Python 3.11")
+def test_the_skill_is_valid(source):
+    assert metadata.version("skills-ref") and "Valid skill" in call("agentskills", "validate", source, cwd=source)
+    assert len((source / "SKILL.md").read_text().splitlines()) <= 150
