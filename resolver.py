@@ -13,17 +13,17 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
 import config
 from holdwater import incidents, review
-from holdwater.core import bundle, cli, git, settings
+from holdwater.core import bundle, cli
 from holdwater.core.errors import BadInput, Gate, Problem
 
 if TYPE_CHECKING:
+    from holdwater.core.git import Repo
     from holdwater.review.draft import Draft
     from holdwater.review.filter import Sifted
     from holdwater.review.forges import Source
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 # The ten stages
 
 
-def fetch(repo: git.Repo | None, options: argparse.Namespace) -> tuple[Source, PullRequest]:
+def fetch(repo: Repo | None, options: argparse.Namespace) -> tuple[Source, PullRequest]:
     """1. The review comments (pulls/{number}/comments), and the reviews and conversation, where bots hide more."""
     if options.files:
         return review.intake.from_files(repo, options.files, options.viewer, config)
@@ -95,24 +95,17 @@ def reply(publication: Publication, session: Session) -> None:
 # The loop
 
 
-def recall_lessons(repo: git.Repo | None, sifted: Sifted) -> list[dict[str, Any]]:
+def recall_lessons(repo: Repo | None, sifted: Sifted) -> list[dict[str, Any]]:
+    """Before the assessment, what went wrong in these files before."""
     paths = sorted({item.path for item in sifted.items if item.path})
-    try:
-        rules = settings.load(repo.root if repo else Path.cwd(), config.DEFAULTS, config.LIMITS)
-    except BadInput as error:  # reading a review needs no settings; `assess` will insist
-        sifted.warnings.append(error.message)
-        return []
-    folder = settings.lessons_folder(repo, rules)
-    if not paths or not folder.is_dir():
+    folder = review.lesson.stored(repo, config, sifted.warnings.append)
+    if not (paths and folder):
         return []
     return incidents.lessons.recall(folder, config.LIMITS, paths=paths, most=config.DEFAULTS.lessons_shown)
 
 
 def record_lesson(session: Session, entry: Entry) -> None:
-    assert session.plan
-    incidents.lessons.record(
-        settings.lessons_folder(session.repo, session.plan.settings), **review.lesson.of(session, entry)
-    )
+    incidents.lessons.record(**review.lesson.of(session, entry))
 
 
 # The commands
@@ -121,11 +114,11 @@ def record_lesson(session: Session, entry: Entry) -> None:
 def run_fetch(options: argparse.Namespace) -> cli.Result:
     if bool(options.pr or options.repo) if options.files else options.viewer:
         raise BadInput("--as goes with --from, and --pr and --repo go without it.", "Leave one of them out.")
-    repo = git.find(Path.cwd())
+    repo = review.session.repository()
     source, pr = fetch(repo, options)
     with review.session.for_source(repo, source).locked() as session:
         sifted = filter_comments(session, pr, options.all)
-        sifted = review.intake.remember(session, repo, source, pr, sifted, config)
+        sifted = review.intake.remember(session, source, pr, sifted, config)
     lessons = recall_lessons(repo, sifted)
     data = {
         "pr": {"repo": pr.repo, "number": pr.number},
@@ -148,8 +141,8 @@ def run_fetch(options: argparse.Namespace) -> cli.Result:
 
 
 def run_show(options: argparse.Namespace) -> cli.Result:
-    repo, session = git.find(Path.cwd()), review.session.current()
-    data = review.show.item(session, repo, options.id) | {"next": review.status.next_step(session)}
+    session = review.session.current()
+    data = review.show.item(session, options.id, config) | {"next": review.status.next_step(session)}
     return cli.shown("review/show.md", data)
 
 
@@ -196,7 +189,7 @@ def run_publish(options: argparse.Namespace) -> cli.Result:
 
 
 def run_status(_: argparse.Namespace) -> cli.Result:
-    return review.status.report(review.session.find(git.find(Path.cwd())), config)
+    return review.status.report(review.session.find(), config)
 
 
 def run_abort(_: argparse.Namespace) -> cli.Result:
@@ -208,7 +201,7 @@ def run_abort(_: argparse.Namespace) -> cli.Result:
 
 def run_without_command(options: argparse.Namespace) -> cli.Result:
     if options.demo:
-        return review.demo.run(Path(__file__), quiet=hasattr(options, "json"))
+        return review.demo.run(__file__, quiet=hasattr(options, "json"))
     if cli.on_terminal() and not hasattr(options, "json") and not hasattr(options, "page"):
         return review.walk.Walk(run, config).through(options)
     return run_fetch(options)

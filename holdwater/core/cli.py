@@ -51,13 +51,20 @@ def on_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
+class _Help(argparse.RawDescriptionHelpFormatter):
+    """Finds the width itself: argparse would import shutil for it, on every start."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=max(60, os.get_terminal_size(1).columns - 2) if os.isatty(1) else 100)
+
+
 class Parser(argparse.ArgumentParser):
     """Has the common options, on subcommands too, and reports bad usage like any other bad input."""
 
     def __init__(self, **options: Any) -> None:
         if _invocation:
             options.setdefault("prog", " ".join(map(os.path.basename, _invocation)))
-        super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options)
+        super().__init__(allow_abbrev=False, formatter_class=_Help, **options)
         unset = argparse.SUPPRESS  # a subcommand's default would overwrite an option given before it
         common = self.add_argument_group("common options")
         common.add_argument("--json", action="store_true", default=unset, help="print one JSON document, never paged")

@@ -54,6 +54,9 @@ class Repo(NamedTuple):
 
     def branch(self) -> str | None:
         """The branch that is checked out, or None when HEAD is detached."""
+        head = (self.git_dir / "HEAD").read_text("utf-8", "surrogateescape").strip()
+        if head.startswith("ref: refs/heads/") and not head.endswith("/.invalid"):  # that name stands for a reftable
+            return head.removeprefix("ref: refs/heads/")
         return self.attempt("symbolic-ref", "--quiet", "HEAD").stdout.strip().removeprefix("refs/heads/") or None
 
 

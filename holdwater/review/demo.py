@@ -18,11 +18,11 @@ _SUBJECTS = ("count no empty last page", "end has_next on the last page")
 _GIT_SETTINGS = "[user]\nname = You\nemail = you@example.com\n"
 
 
-def run(script: Path, quiet: bool) -> cli.Result:
+def run(script: str, quiet: bool) -> cli.Result:
     import jinja2  # noqa: F401 (so that a missing package is reported before the show starts)
 
     with tempfile.TemporaryDirectory(prefix="holdwater-demo-", ignore_cleanup_errors=True) as folder:
-        demo = _Demo(script.resolve(), Path(folder).resolve(), quiet)
+        demo = _Demo(Path(script).resolve(), Path(folder).resolve(), quiet)
         demo.set_up()
         data = demo.play()
     return cli.shown("review/demo.md", data | {"next": f"In your pull request's checkout: {cli.command()}"})

@@ -72,15 +72,13 @@ def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifte
     )
 
 
-def remember(
-    session: Session, repo: Repo | None, source: Source, pr: PullRequest, sifted: Sifted, config: Config
-) -> Sifted:
+def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, config: Config) -> Sifted:
     """Store the fetch for the later stages. Returns the same items, with what else the user should know."""
     warnings = [f"The pull request is {pr.state}, so nothing can be published."] if pr.state != "open" else []
     waiting = {item.id: item for item in sifted.items if not item.closed}
     session.source, session.head, session.listed = source, pr.head._asdict(), list(waiting)
     warnings += _review_decisions(session, waiting)
-    fetched.save(session, pr, sifted.items, (repo and repo.commit_of("HEAD")) or "")
+    fetched.save(session, pr, sifted.items, (session.checkout and session.checkout.commit_of("HEAD")) or "")
     undecided = [waiting[id] for id in session.undecided]
     if undecided and not decisions.write_blank(session, undecided, config.LIMITS):
         warnings.append("The decisions file holds edits that were not assessed, so it was not written anew.")

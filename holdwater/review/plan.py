@@ -91,7 +91,7 @@ def describe(session: Session, plan: Plan, config: Config) -> dict[str, Any]:
     stages = {"regenerate": rules.regenerate, "verify": rules.verify or (), "before_push": rules.before_push}
     scripts = toolchain.node_scripts(session.repo.root)
     steps = [
-        {"stage": stage, "run": c.run, "paths": c.paths, "script": toolchain.script_behind(c.run, scripts)}
+        {"stage": stage, **c._asdict(), "script": toolchain.script_behind(c.run, scripts)}
         for stage, commands in stages.items()
         for c in (commands if groups else ())
     ]

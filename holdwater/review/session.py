@@ -139,7 +139,8 @@ class Hold(NamedTuple):
 
 class Session:
     def __init__(self, folder: Path, repo: Repo | None) -> None:
-        self.folder, self._repo = folder, repo
+        self.folder = folder
+        self.checkout = repo  # a review can be read in any folder; the later stages need `repo`
         self.load()
 
     def load(self) -> None:
@@ -162,7 +163,7 @@ class Session:
             raise BadInput(f"{self.folder / 'session.json'} is damaged.", "Move it away and fetch again.") from None
 
     def save(self) -> None:
-        stored = {name: value for name, value in vars(self).items() if name not in ("folder", "_repo")}
+        stored = {name: value for name, value in vars(self).items() if name not in ("folder", "checkout")}
         state.save(self.folder / "session.json", VERSION, _plain(stored | {"entries": list(self.entries.values())}))
 
     @contextlib.contextmanager
@@ -173,9 +174,9 @@ class Session:
 
     @property
     def repo(self) -> Repo:
-        if not self._repo:
+        if not self.checkout:
             raise BadInput("This folder is not in a git repository.", "Fetch again in the project's checkout.")
-        return self._repo
+        return self.checkout
 
     @property
     def open_entries(self) -> list[Entry]:
@@ -224,8 +225,8 @@ class Session:
 
     def make_current(self) -> None:
         """Later commands here, and on the pull request's branch in any worktree, mean this review."""
-        named = [_pointer(self._repo, "branch", self.head["branch"])] if self.head.get("branch") else []
-        for pointer in {*_pointers(self._repo), *named}:
+        named = [_pointer(self.checkout, "branch", self.head["branch"])] if self.head.get("branch") else []
+        for pointer in {*_pointers(self.checkout), *named}:
             state.save(pointer, VERSION, {"review": self.folder.name})
 
 
@@ -235,7 +236,12 @@ def for_source(repo: Repo | None, source: Source) -> Session:
     return Session(state.folder_for(repo) / "reviews" / f"{name}-{state.digest(identity)[:8]}", repo)
 
 
-def find(repo: Repo | None) -> Session | None:
+def repository() -> Repo | None:
+    return git.find(Path.cwd())
+
+
+def find() -> Session | None:
+    repo = repository()
     for pointer in _pointers(repo):
         stored = state.load(pointer, VERSION)
         if stored and (folder := state.folder_for(repo) / "reviews" / stored["review"]).is_dir():
@@ -244,10 +250,9 @@ def find(repo: Repo | None) -> Session | None:
 
 
 def current() -> Session:
-    repo = git.find(Path.cwd())
-    if session := find(repo):
+    if session := find():
         return session
-    if not repo:
+    if not repository():
         raise BadInput("This folder is not in a git repository.", "Run it in the project's checkout, or with -C DIR.")
     raise Gate("No review has been fetched here.", cli.command("fetch"))
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from holdwater.core import files
+from holdwater.core import files, settings
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
-from holdwater.review import anchor
+from holdwater.core.values import Config
+from holdwater.review import anchor, generated, paths
 from holdwater.review.fetched import Fetched
 from holdwater.review.session import Finding, Session
 
@@ -21,8 +22,8 @@ class Excerpt(NamedTuple):
     commented: list[int]  # empty where the lines have changed since the review
 
 
-def item(session: Session, repo: Repo | None, id: str) -> dict[str, Any]:
-    fetched = Fetched(session)
+def item(session: Session, id: str, config: Config) -> dict[str, Any]:
+    fetched, repo = Fetched(session), session.checkout
     finding = fetched.require(id.strip().lower())
     code = excerpt(repo, finding, fetched.local_head) if repo else None
     shown = ("id", "kind", "comment_id", "author", "path", "line", "severity", "text", "suggestion", "outdated", "url")
@@ -31,7 +32,17 @@ def item(session: Session, repo: Repo | None, id: str) -> dict[str, Any]:
         "messages": [{"author": author, "body": body} for author, body in fetched.raw(finding)],
         "diff_hunk": finding.diff_hunk,
         "code": code and code._asdict(),
+        "generated": _generator(repo, finding, config) if repo else None,
     }
+
+
+def _generator(repo: Repo, finding: Finding, config: Config) -> str | None:
+    name = finding.path and paths.inside(repo.root, finding.path)
+    try:
+        rules = settings.load(repo.root, config.DEFAULTS, config.LIMITS).regenerate
+    except BadInput:  # `assess` reports that
+        rules = ()
+    return generated.explain(repo, [name], rules).get(name) if name else None
 
 
 def excerpt(repo: Repo, finding: Finding, head_at_fetch: str, around: int = _AROUND) -> Excerpt | None:

@@ -26,15 +26,15 @@ def next_step(session: Session) -> str:
     if "fetch" in held:
         return f"Read what is new, then assess {worktree.some(session.held)} again: {cli.command('fetch')}"
     if held or session.undecided:
-        return decide(session)
+        return _decide(session)
     return "Nothing is left to do."
 
 
-def decide(session: Session) -> str:
-    again = [id for id, hold in session.held.items() if hold.step == "assess"]
-    what = f"{worktree.some(again)} again" if again else "each item"
-    file = str(session.decisions_file) if session.undecided and not again else "FILE"
-    return f"Read the code and decide on {what}. Write the decisions into the file, then: {cli.command('assess', file)}"
+def _decide(session: Session) -> str:
+    if again := [id for id, hold in session.held.items() if hold.step == "assess"]:
+        return f"Decide on {worktree.some(again)} again, and pipe the decisions to: {cli.command('assess', '-')}"
+    command = cli.command("assess", str(session.decisions_file))
+    return f"Read the code, then pipe your decisions to `assess -`, or fill in the file and run: {command}"
 
 
 def report(session: Session | None, config: Config) -> cli.Result:

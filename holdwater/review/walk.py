@@ -5,10 +5,9 @@ from __future__ import annotations
 import argparse
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from holdwater.core import cli, files, git, text
+from holdwater.core import cli, files, text
 from holdwater.core.errors import BadInput, CheckFailed, Gate
 from holdwater.core.values import Config
 from holdwater.review import message, screen, session, show, worktree
@@ -36,7 +35,7 @@ class Walk:
     def through(self, options: argparse.Namespace) -> cli.Result:
         listing = self._fetch(options)
         review = self._session
-        if not (review.listed or review.open_entries) or not git.find(Path.cwd()):
+        if not (review.listed or review.open_entries) or not review.checkout:
             return listing
         self._screen.overview(review.source.name, listing.data, len(review.open_entries))
         self._listed = {item["id"]: item for item in listing.data["items"]}
@@ -63,7 +62,7 @@ class Walk:
     def _fetch(self, options: argparse.Namespace) -> cli.Result:
         """With no review named, an unfinished one goes on, wherever it came from."""
         preset = {name: getattr(options, name) for name in ("pr", "repo", "files", "viewer", "all")}
-        earlier = session.find(git.find(Path.cwd()))
+        earlier = session.find()
         if earlier and not (options.pr or options.repo or options.files):
             source, branch = earlier.source, earlier.head.get("branch")
             if earlier.open_entries or (source.files and earlier.undecided):
@@ -142,9 +141,10 @@ class Walk:
 
     def _ask_for_a_check(self) -> None:
         review = self._session
-        if review.plan and not review.plan.settings.verify and review.groups() and not review.confirmed:
-            if command := self._screen.ask("No tests were found. A command to run before each commit (optional)"):
-                self._run("assess", verify=[command])
+        if not review.plan or review.plan.settings.verify or review.confirmed or not review.groups():
+            return
+        if command := self._screen.ask("No tests were found. A command to run before each commit (optional)"):
+            self._run("assess", verify=[command])
 
     def _fix(self, group: list[Entry]) -> str:
         """Ends as committed, stop or rethink."""

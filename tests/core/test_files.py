@@ -29,7 +29,7 @@ def test_an_encoding_with_no_mark_is_recognised(encoding):
     "data", ["日本語のテキスト".encode("shift-jis"), "café é".encode()[:-1], b"\x89PNG\0\x01" + b"x" * 99]
 )
 def test_what_cannot_be_read_surely_is_refused(data):
-    with pytest.raises(BadInput, match="^notes.md "):
+    with pytest.raises(BadInput, match=r"^notes\.md "):
         files.decode(data, "notes.md")
 
 

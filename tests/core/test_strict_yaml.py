@@ -62,7 +62,8 @@ def test_any_text_is_read_or_refused_but_never_a_crash(text):
 
 def test_settings_are_read_with_every_key(folder):
     written = (
-        "version: 1\nVerify:\n- ruff format {files}  # first\n- {run: pytest, paths: [api/**]}\nbefore-push: make test\n"
+        "version: 1\nVerify:\n- ruff format {files}  # first\n- {run: pytest, paths: [api/**]}\n"
+        "before-push: make test\n"
         "regenerate: [{run: gen, outputs: gen/**}]\nco_author: A B <a@example.com>\nresolve_threads: None\n"
         "timeout: 5\nlessons: docs\\incidents\n"
     )
