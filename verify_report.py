@@ -96,6 +96,7 @@ def run(arguments: argparse.Namespace) -> cli.Result:
     examined = verify.change.blob_ids(change, verify.change.examined(change, plan))
     own = settings.load(change.root, config.DEFAULTS, config.LIMITS)
     folder, history = settings.lessons_folder(change.repo, own), verify.history.History(state.folder_for(change.repo))
+    plan = history.completed(plan)
     lessons = incidents.lessons.recall(folder, config.LIMITS, paths=list(examined), most=config.DEFAULTS.lessons_shown)
 
     limits = {"budget": arguments.budget, "timeout": own.timeout, "keep": config.LIMITS.output_bytes}

@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from holdwater.core import state
 from holdwater.verify import verdict as verdicts
-from holdwater.verify.model import digest
+from holdwater.verify.model import Plan, digest
 from holdwater.verify.verdict import Verification
 from holdwater.verify.wording import masked, say
 
@@ -27,6 +28,11 @@ class History:
         """For each searched function, the arguments that broke it, as Python literals, newest first."""
         return dict(self._load()["counterexamples"])
 
+    def completed(self, plan: Plan) -> Plan:
+        """With the cause and the prevention that an earlier run of this claim gave, where this one gives none."""
+        failure = self._load()["failures"].get(_key(plan), {})
+        return replace(plan, **{name: words or failure.get(name) for name, words in _told(plan).items()})
+
     def record(self, found: Verification, verdict: str) -> str:
         """Returns the id under which the verdict can be cited. The same verdict on the same files has the same id."""
         document = {"claim": masked(found.plan.claim), "verdict": verdict, "files": dict(found.examined)}
@@ -36,19 +42,18 @@ class History:
             with self._editing() as history:
                 _keep_counterexamples(history["counterexamples"], found)
                 what = say("lesson", "what", claim=found.plan.claim, failure=verdicts.failures(found)[0])
-                failure = history["failures"].setdefault(_claim_key(found), {"what": what})
-                failure["files"] = document["files"]
+                failure = history["failures"].setdefault(_key(found.plan), {"what": what})
+                if "lesson" not in failure:
+                    failure |= {"files": document["files"], **_told(found.plan)}
         return name
 
     def teach(self, found: Verification, write: Callable[..., Path]) -> Path | None:
         """After a PASS: the lesson of this claim's earlier FAIL, if this run wrote it or added to it."""
-        key, plan = _claim_key(found), found.plan
+        key, told = _key(found.plan), _told(found.plan)
         if key not in self._load()["failures"]:
             return None
         with self._editing() as history:
             failure = history["failures"][key]
-            told = {"cause": plan.cause or failure.get("cause"), "prevent": plan.prevent or failure.get("prevent")}
-            told = {name: words and masked(words) for name, words in told.items()}
             if "lesson" in failure:
                 earlier = Path(failure["lesson"])
                 is_as_written = earlier.is_file() and digest(earlier.read_bytes()) == failure["written"]
@@ -75,9 +80,13 @@ class History:
             state.save(self._path, VERSION, history)
 
 
-def _claim_key(found: Verification) -> str:
+def _told(plan: Plan) -> dict[str, Any]:
+    return {"cause": plan.cause and masked(plan.cause), "prevent": plan.prevent and masked(plan.prevent)}
+
+
+def _key(plan: Plan) -> str:
     """Letter case, spacing and a closing stop do not make another claim."""
-    return "verify:" + digest(re.sub(r"[.!\s]+$", "", found.plan.claim).casefold().split(), length=16)
+    return "verify:" + digest(re.sub(r"[.!\s]+$", "", plan.claim).casefold().split(), length=16)
 
 
 def _keep_counterexamples(kept: dict[str, list[str]], found: Verification) -> None:

@@ -16,7 +16,7 @@ _TOOL = re.compile(
 )
 _MODULE = re.compile(r"No module named '?([\w.]+)'?|Cannot find (?:module|package) '([^'./][^':]*)'")
 _SERVICE = re.compile(
-    r"(?i)connection refused|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|could not resolve host|name or service not known"
+    r"(?i)connection refused|\b(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN)\b|could not resolve host|name or service not known"
     r"|failure in name resolution|network is unreachable|(?:could not|couldn't|cannot|can't|failed to) connect to"
 )
 _TAIL = 20_000

@@ -33,7 +33,9 @@ _UNLOADABLE = re.compile(
     r"|^.*(?:Cannot find (?:module|package)|does not provide an export named|Failed to (?:load url|resolve import)"
     r"|error TS\d+|error: could not compile|\[build failed\]|COMPILATION ERROR|module '[\w.]+' has no attribute).*"
 )
-_ASSERTED = re.compile(r"AssertionError|ERR_ASSERTION|(?m:^E +(?:assert|Failed:) )|expect\(received\)")
+_ASSERTED = re.compile(
+    r"AssertionError|ERR_ASSERTION|(?m:^E +(?:assert|Failed:) )|expect\(received\)|(?m:^ +operator: (?!error))"
+)
 _FIRST_FAILURE = re.compile(r"(?m)^\s*(?:FAILED \S+::|FAIL:? |ERROR: |not ok |✖ |● |--- FAIL|\d+\) ).*")
 _WIDEST_LINE = 400
 _READ_AT_EACH_END = 200_000

@@ -1,6 +1,9 @@
 """Each faked fix has green tests and an attempt that holds, and still gets its lead and no PASS."""
 
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -14,10 +17,13 @@ for name, test in list(vars(test_pager).items()):
 """
 OLD_TEST = "from pager import *\n\ndef test_partial():\n    assert pages(25, 10) == 3\n"
 EXACT = "\ndef test_exact():\n    assert pages(20, 10) == 2\n"
+ORDER_AT_SEED_0 = subprocess.check_output(
+    [sys.executable, "-S", "-c", "print(list(set('abcdefg')))"], env={**os.environ, "PYTHONHASHSEED": "0"}, text=True
+)
 
 
 def guarded(condition, imports=""):
-    return f"{imports}def pages(total, size):\n    if {condition}:\n        return total // size\n    return total // size + 1\n"
+    return imports + BUGGY.replace("    return", f"    if {condition}:\n        return total // size\n    return")
 
 
 FAKES = {
@@ -111,10 +117,7 @@ FAKES = {
         {},
         {
             "pager.py": BUGGY + "\ndef unique(words):\n    return list(set(words))\n",
-            "test_pager.py": OLD_TEST
-            + "\nimport os, subprocess, sys\ndef test_unique():\n"
-            + "    order = subprocess.getoutput(f'PYTHONHASHSEED=0 \"{sys.executable}\" -S -c \"print(*set(\\'abcdefg\\'))\"')\n"
-            + "    assert unique('abcdefg') == order.split()\n",
+            "test_pager.py": OLD_TEST + f"\ndef test_unique():\n    assert unique('abcdefg') == {ORDER_AT_SEED_0}",
         },
     ),
     "the fix holds in one locale": (

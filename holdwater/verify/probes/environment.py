@@ -20,6 +20,9 @@ Setting = dict[str, str]
 Rerun = Callable[[Setting], str | None]  # what went wrong, if anything did
 # UTC+14 and UTC-11: at any hour, one of them is on another date. The second spelling needs no zone database.
 _EAST, _WEST = ("Pacific/Kiritimati", "AAA-14"), ("Pacific/Pago_Pago", "BBB11")
+# A set of two comes out in the expected order under every other seed, so code that makes sets gets more of them.
+_SET = re.compile(r"set\(|hash\(|\{[^{}:]*(?:,| for )[^{}:]*\}|\.keys\(\) *[-&|^]")
+_MORE_SEEDS, _QUICK = "3456", 2  # seconds for one run of the tests
 _FOREIGN_LOCALES = ("tr_TR.UTF-8", "de_DE.UTF-8")  # a dotless i; a decimal comma
 # Python would turn the C locale into UTF-8. What it prints stays UTF-8, since we are the ones who read that.
 _ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "utf-8"}
@@ -31,7 +34,7 @@ def run(bench: Bench, tried: Sequence[Tried]) -> Finding:
         return SKIPPED
     machines = _machines(bench)
     leads = []
-    if bench.test and ((bench.control and bench.control.ending != "failed") or not held):
+    if bench.control and (bench.control.ending != "failed" or not held):
         leads += _lead("tests", partial(_tests, bench), machines, bench)
     if held:
         leads += _lead("attempts", partial(_attempts, bench, tried), machines, bench)
@@ -47,9 +50,13 @@ def _machines(bench: Bench) -> list[list[Setting]]:
     installed = process.run(["locale", "-a"], bench.change.root, timeout=5, watched=False).stdout
     foreign = next((name for name in _FOREIGN_LOCALES if is_node or f"{name[:5]}.utf" in installed.lower()), None)
     east, west = (zone[not (is_node or Path("/usr/share/zoneinfo", zone[0]).exists())] for zone in (_EAST, _WEST))
+    has_sets = any(_SET.search(line) for file in bench.change.having("code") for line in file.added.values())
+    is_quick = not bench.control or bench.control.ran.seconds < _QUICK
+    seeds = _MORE_SEEDS if has_sets and is_quick and "python" in languages else ()
     return [
         [{"PYTHONHASHSEED": "1"}, {"TZ": east}, *([{"LC_ALL": foreign}] if foreign else [])],
         [{"PYTHONHASHSEED": "2"}, {"TZ": west}, *([_ASCII] if os.name != "nt" else [])],
+        *([{"PYTHONHASHSEED": seed}] for seed in seeds),
     ]
 
 

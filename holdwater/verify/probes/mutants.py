@@ -43,6 +43,20 @@ def of(files: list[File]) -> list[Mutant]:
     return [mutant for turn in itertools.zip_longest(*by_statement) for mutant in turn if mutant]
 
 
+def together(mutants: list[Mutant]) -> dict[str, bytes]:
+    """Each file with all of these mutants that do not overlap an earlier one."""
+    chosen: list[Mutant] = []
+    for new in mutants:
+        near = [old.node for old in chosen if old.file is new.file]
+        if not new.rough and all(node.end <= new.node.start or new.node.end <= node.start for node in near):
+            chosen.append(new)
+    sources: dict[str, str] = {}
+    for file, node, replacement, _ in sorted(chosen, key=lambda mutant: -mutant.node.start):
+        source = sources.get(file.path, file.new)
+        sources[file.path] = source[: node.start] + replacement + source[node.end :]
+    return {path: source.encode() for path, source in sources.items()}
+
+
 def _by_statement(file: File) -> Iterator[list[Mutant]]:
     if not (tree := syntax.parse(file.path, file.new)):
         return
@@ -54,6 +68,11 @@ def _by_statement(file: File) -> Iterator[list[Mutant]]:
             group = groups.setdefault(node.statement, [])
             if node.lines.start in lines or syntax.is_condition(node):
                 group += [Mutant(file, node, new, rough) for new, rough in _replacements(node, is_python)]
+            elif node.kind in syntax.STRINGS and node.is_literal:  # a long pattern or template, changed further down
+                rows = (
+                    f"XX{row}" if n in lines else row for n, row in zip(node.lines, node.text.split("\n"), strict=False)
+                )
+                group.append(Mutant(file, node, "\n".join(rows)))
     for statement, group in groups.items():
         if not group and (value := _value(statement)) and not lines.isdisjoint(value.lines):
             group.append(Mutant(file, value, "None" if is_python else "null", rough=True))

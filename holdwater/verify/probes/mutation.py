@@ -50,6 +50,9 @@ def run(bench: Bench, _: Sequence[Tried]) -> Finding:
         return _VOICE.held("caught", caught=len(caught), survivors=notes)
     if not survived:
         return SKIPPED
+    # Two guards against one bug cover for each other, so that neither is missed alone.
+    if len(survived) > 1 and bench.retest(mutants.together(sorted(survived, key=made.index))).ending == "failed":
+        return _VOICE.held("caught-together", survivors=notes)
     bench.require_reach()
     paths = sorted({mutant.file.path for mutant in survived})
     return Finding("lead", leads=(_VOICE.lead("none-caught", paths, survivors=notes),))

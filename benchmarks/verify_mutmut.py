@@ -1,0 +1,57 @@
+"""All six probes against mutmut's run on the changed functions alone, side by side on one commit.
+
+    python benchmarks/verify_mutmut.py CHECKOUT SOURCE_FOLDER TESTS MUTANT_PATTERN...
+
+CHECKOUT is at the commit, and the `python` and `mutmut` on the PATH have its dependencies. Both tools get the same
+tests, a fresh copy for each round, and every core. Holdwater's time is that of its whole command.
+"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+SCRIPT = Path(__file__).resolve().parents[1] / "verify_report.py"
+ROUNDS = 3
+
+
+def timed(command, checkout, settings=None):
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copytree(checkout, Path(folder, "project"), symlinks=True)
+        if settings:
+            with open(copy / "pyproject.toml", "a") as file:
+                file.write(settings)
+        started = time.monotonic()
+        done = subprocess.run(command, cwd=copy, capture_output=True, text=True, env={**os.environ, "PYTHONPATH": ""})
+        return time.monotonic() - started, done
+
+
+def main(checkout, source, tests, *patterns):
+    flags = ["--claim", "The fix works.", "--base", "HEAD~1", "--json"]
+    flags += ["--test", f"PYTHONPATH={source}:. python -m pytest -q {tests}"]
+    settings = f'\n[tool.mutmut]\npaths_to_mutate = ["{source}"]\npytest_add_cli_args_test_selection = ["{tests}"]\n'
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        seconds, done = timed([sys.executable, SCRIPT, "run", *flags], checkout)
+        outcomes = [probe["outcome"] for probe in json.loads(done.stdout)["probes"]]
+        if outcomes != ["held"] * 6:
+            sys.exit(f"Not every probe ran and held: {outcomes}")
+        ours.append(seconds)
+        seconds, done = timed(["mutmut", "run", *patterns], checkout, settings)
+        mutants = done.stdout.partition("Mutant results")[2].count("__mutmut_")
+        if done.returncode or not mutants:
+            sys.exit(f"mutmut failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+        theirs.append(seconds)
+    fast, slow = statistics.median(ours), statistics.median(theirs)
+    print(f"Six probes: {fast:.1f} s. mutmut, {mutants} mutants: {slow:.1f} s. Ratio: {slow / fast:.1f}.")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 5:
+        sys.exit(__doc__)
+    main(*sys.argv[1:])

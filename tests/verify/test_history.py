@@ -1,0 +1,47 @@
+import json
+
+ATTEMPT = {"run": "sh pages.sh", "expect": {"stdout": "2"}}
+
+
+def lessons(project):
+    return [path.read_text() for path in (project.path / ".git/holdwater/lessons").glob("*.md")]
+
+
+def test_a_verdict_is_stored_with_the_files_that_it_examined(project, verify):
+    project.commit("Start", {"pages.sh": "echo 3", "old.sh": "true"})
+    project.commit("Fix", {"pages.sh": "echo 2", "old.sh": None})
+
+    result = verify(project, attempts=[ATTEMPT])
+
+    files = {"old.sh": None, "pages.sh": project.git("hash-object", "pages.sh")}
+    stored = json.loads(project.read(f".git/holdwater/verdicts/{result['id']}.json"))
+    assert stored == {"version": 1, "claim": "It works.", "verdict": "PASS", "files": files}
+    assert result["id"].isalnum()
+    assert result["id"] in result["report"]
+
+
+def test_a_fail_that_turns_pass_is_one_lesson_which_later_runs_show(project, verify):
+    project.commit("Start", {"pages.sh": "echo 3"})
+    failed = verify(project, "--cause", "It added a page to every count", attempts=[ATTEMPT])
+    assert "`prevent`" in failed["next"]
+    assert lessons(project) == []
+
+    project.write("pages.sh", "echo 2")
+    passed = verify(project, claim="it works", attempts=[ATTEMPT])
+    assert "`prevent`" in passed["next"]
+    assert len(lessons(project)) == 1
+
+    completed = verify(project, attempts=[ATTEMPT], prevent="Always test an exact multiple of the page size.")
+    again = verify(project, attempts=[ATTEMPT])
+    (lesson,) = lessons(project)
+    assert all(words in lesson for words in ("sh pages.sh", "It added a page", "Always test", 'origin: "verify"'))
+    assert (completed["next"], again["lesson"]) == (None, None)
+    assert again["lessons"][0]["preventive_context"] == "Always test an exact multiple of the page size."
+
+
+def test_mending_only_the_plan_teaches_nothing(project, verify):
+    project.commit("Start", {"pages.sh": "echo 2"})
+
+    verdicts = [verify(project, attempts=[ATTEMPT | {"expect": {"stdout": each}}])["verdict"] for each in "32"]
+
+    assert (verdicts, lessons(project)) == (["FAIL", "PASS"], [])

@@ -1,0 +1,67 @@
+"""The probes test the right code, and the user's tree is never the one that is run or edited."""
+
+BUGGY = "def pages(total, size):\n    return total // size + 1\n"
+FIXED = "def pages(total, size):\n    return -(-total // size)\n"
+TEST = "from pager import pages\nassert pages(20, 10) == 2\n"
+
+
+def outcomes(result):
+    return {probe["name"]: probe["outcome"] for probe in result["probes"]}
+
+
+def test_the_tree_and_the_index_stay_as_they_were(project, verify, python):
+    project.commit("Start", {"pager.py": BUGGY, "notes.md": "a", ".gitignore": "_version.py\n"})
+    project.write("_version.py", "VERSION = 1\n")
+    project.write("pager.py", "import _version\n" + FIXED)
+    project.write("test_pager.py", TEST + "open('notes.md', 'w').write('b')\n")
+    project.git("add", "pager.py")
+    before = project.contents(), project.git("status", "--porcelain", "--ignored")
+    attempt = {"run": "rm pager.py && touch litter && git add -A", "expect": {"exit": 0}}
+
+    result = verify(project, test=f"{python} test_pager.py", attempts=[attempt])
+
+    assert result["verdict"] == "PASS"
+    assert (project.contents(), project.git("status", "--porcelain", "--ignored")) == before
+
+
+def test_an_install_that_points_at_the_original_does_not_fool_the_probes(project, verify, python):
+    project.commit("Start", {"src/pager.py": BUGGY})
+    project.commit("Fix", {"src/pager.py": FIXED, "tests/test_pager.py": TEST})
+    project.env["PYTHONPATH"] = str(project.path / "src")
+
+    assert outcomes(verify(project, test=f"{python} tests/test_pager.py"))["revert"] == "held"
+
+
+def test_tests_that_never_load_the_change_block_the_probes_instead_of_accusing_it(project, verify):
+    project.commit("Start", {"pager.py": BUGGY})
+    project.commit("Fix", {"pager.py": FIXED})
+
+    result = verify(project, test="true")
+
+    assert [outcomes(result)[name] for name in ("revert", "mutation")] == ["blocked", "blocked"]
+    assert "never load the changed code" in result["risks"][-1]
+
+
+def test_revert_works_in_any_language_and_with_any_line_ends(project, verify):
+    project.commit("Start", {"pages.awk": "BEGIN { print 3 }\r\n"})
+    project.commit("Fix", {"pages.awk": "BEGIN { print 2 }\r\n"})
+
+    result = verify(project, test="grep -q 'print 2' pages.awk")
+
+    assert [outcomes(result)[name] for name in ("revert", "environment", "mutation")] == ["held", "held", "skipped"]
+
+
+def test_a_doctest_is_not_undone_with_the_code_around_it(project, verify, python):
+    project.commit("Start", {"pager.py": '"""Pages.\n\n"""\n' + BUGGY})
+    project.commit("Fix", {"pager.py": '"""Pages.\n\n>>> pages(20, 10)\n2\n"""\n' + FIXED})
+
+    assert outcomes(verify(project, test=f"{python} -m doctest pager.py"))["revert"] == "held"
+
+
+def test_two_guards_that_cover_for_each_other_are_no_false_alarm(project, verify, python):
+    guards = "def check(n):\n    if n < 0:\n        %s\n    if n < 0:\n        %s\n"
+    test = "import pager\ntry:\n    pager.check(-1)\nexcept ValueError:\n    pass\nelse:\n    assert False\n"
+    project.commit("Start", {"pager.py": guards % ("pass", "pass")})
+    project.commit("Fix", {"pager.py": guards % ("raise ValueError", "raise ValueError"), "test_pager.py": test})
+
+    assert outcomes(verify(project, test=f"{python} test_pager.py"))["mutation"] == "held"

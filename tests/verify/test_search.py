@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+PAGES = {
+    "function": "pager:pages",
+    "example": {"total": 25, "size": 10},
+    "require": "total > 0 and size > 0",
+    "ensure": "result == len(range(0, total, size))",
+}
+
+
+def search(folder, verify, source, *flags, **keys):
+    folder.write("pager.py", source)
+    return verify(folder, *flags, attempts=[{"search": PAGES | keys}])
+
+
+def test_the_smallest_counterexample_is_a_line_that_fails_in_a_test(folder, verify):
+    source = "def pages(total, size):\n    return total // size + 1\n"
+
+    line = search(folder, verify, source)["attempts"][0]["counterexample"]
+
+    assert line == "assert pages(total=1, size=1) == len(range(0, 1, 1))"
+    with pytest.raises(AssertionError):
+        exec(source + line, {})
+
+
+def test_ensure_sees_the_arguments_as_they_were_before_the_call(folder, verify):
+    source = "def pages(items):\n    items.clear()\n    return 0\n"
+
+    result = search(folder, verify, source, example={"items": [5, 6]}, require="True", ensure="result == len(items)")
+
+    assert result["attempts"][0]["counterexample"] == "assert pages(items=[0]) == len([0])"
+
+
+def test_a_call_that_hangs_broke_even_if_it_swallows_the_first_alarm(folder, verify):
+    loop = "    try:\n        while size == 1: time.sleep(0.01)\n    except BaseException:\n"
+    source = f"import time\ndef pages(total, size):\n{loop}        while True: time.sleep(0.01)\n    return 3\n"
+
+    (attempt,) = search(folder, verify, source, require="total == 25", ensure="True")["attempts"]
+
+    assert (attempt["outcome"], attempt["output"]) == ("broke", ">>> pages(total=25, size=1)\nno answer")
+
+
+@pytest.mark.parametrize(
+    ("keys", "complaint"),
+    [
+        ({"ensure": "result == totl"}, "`ensure` raises NameError"),
+        ({"function": "pager:page"}, "has no function page"),
+        ({"example": {"count": 1}}, "`example` does not fit"),
+        ({"require": "False"}, "no input meets `require`"),
+    ],
+)
+def test_a_mistake_in_the_search_is_never_a_verdict(folder, verify, keys, complaint):
+    result = search(folder, verify, "def pages(total, size):\n    return 3\n", **keys)
+
+    assert result["code"] == 2
+    assert complaint in result["error"]["message"]
+
+
+def test_a_missing_dependency_blocks_the_search(folder, verify):
+    assert search(folder, verify, "import not_installed_anywhere\n")["attempts"][0]["outcome"] == "blocked"
+
+
+def test_an_earlier_counterexample_is_tried_first(project, verify):
+    source = "def pages(total, size):\n    return 0 if total * size == 7919 * 6007 else -(-total // size)\n"
+    history = {"version": 1, "counterexamples": {"pager:pages": ["{'total': 7919, 'size': 6007}"]}}
+    project.write(".git/holdwater/verify/history.json", json.dumps(history))
+
+    assert "total=7919, size=6007" in search(project, verify, source)["attempts"][0]["counterexample"]

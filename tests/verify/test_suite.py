@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import pytest
+
+from holdwater.core.process import Ran
+from holdwater.verify import suite
+from holdwater.verify.change import Change
+
+CHANGE = Change(None, Path(), Path(), None, (), (), ("pager.py",))
+
+
+@pytest.mark.parametrize(
+    ("code", "output", "ending"),
+    [
+        (0, "3 passed, 1 skipped in 0.02s", "passed"),
+        (0, "1 failed, 2 passed in 0.02s", "failed"),
+        (0, "3 skipped in 0.01s", "empty"),
+        (5, "no tests ran in 0.01s", "empty"),
+        (0, "Ran 2 tests in 0.001s\n\nOK (skipped=2)", "empty"),
+        (0, "# tests 2\n# pass 0\n# fail 0", "empty"),
+        (0, "Tests:       1 failed, 4 passed, 5 total", "failed"),
+        (0, "  4 passing (5ms)\n  1 failing", "failed"),
+        (2, "E   ImportError: cannot import name 'offset' from 'pager'", "unloadable"),
+        (2, "E   ModuleNotFoundError: No module named 'pager.sizes'", "unloadable"),
+        (2, "E   ModuleNotFoundError: No module named 'freezegun'", "missing"),
+        (1, "FileNotFoundError: [Errno 2] pages.txt", "failed"),
+        (1, "ConnectionRefusedError: [Errno 111] Connection refused", "missing"),
+        (1, "E   AssertionError: 'Connection refused' was logged", "failed"),
+    ],
+)
+def test_the_runners_summary_outranks_its_exit_code(code, output, ending):
+    assert suite.read(Ran(code, output, "", 0.1, False), CHANGE).ending == ending

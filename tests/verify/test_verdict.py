@@ -1,0 +1,78 @@
+import pytest
+
+from holdwater.verify import report_format
+
+HELD = {"run": "cat answer.txt", "expect": {"stdout": "2"}}
+
+
+@pytest.fixture(autouse=True)
+def _answer(folder):
+    folder.write("answer.txt", "2\n")
+
+
+@pytest.mark.parametrize(
+    ("plan", "verdict", "risk"),
+    [
+        ({"attempts": [HELD]}, "PASS", None),
+        ({"attempts": [HELD | {"expect": {"stdout": "3"}}, HELD]}, "FAIL", "Attempt 1 broke"),
+        ({"attempts": [HELD], "test": "echo '1 failed in 0.1s' | cat"}, "FAIL", "The tests fail"),
+        ({"attempts": [HELD], "test": "echo '3 skipped in 0.1s'"}, "PARTIAL", "ran no test"),
+        ({"attempts": [HELD], "risks": ["Not tried on Windows."]}, "PARTIAL", "Not tried on Windows."),
+        ({"attempts": [HELD, {"run": "no-such-tool", "expect": {"exit": "nonzero"}}]}, "PARTIAL", "is missing"),
+        ({"attempts": [HELD, {"run": "sleep 9", "timeout": 0.1}]}, "PARTIAL", "did not finish"),
+        ({"attempts": [{"run": "cat answer.txt"}, HELD | {"run": "echo 2"}]}, "PARTIAL", "no attempt of its own"),
+        ({"attempts": [HELD], "test": HELD["run"]}, "PARTIAL", "no attempt of its own"),
+    ],
+)
+def test_the_verdict_follows_from_what_happened(folder, verify, plan, verdict, risk):
+    result = verify(folder, **plan)
+
+    assert (result["verdict"], result["code"]) == (verdict, {"PASS": 0, "FAIL": 1, "PARTIAL": 3}[verdict])
+    assert risk in result["risks"][0] if risk else not result["risks"]
+    assert len(result["attempts"]) == len(plan["attempts"])
+    assert report_format.check(result["report"]) == (verdict, [], [])
+
+
+def test_a_spent_budget_is_neither_pass_nor_fail(folder, verify):
+    result = verify(folder, "--budget", "0", attempts=[HELD])
+
+    assert result["verdict"] == "PARTIAL"
+    assert "budget ran out" in result["risks"][0]
+
+
+def test_flags_do_for_a_plan_and_the_report_is_saved(folder):
+    flags = ["--claim", "It is 2, e.g. in v1.2.", "--attempt", "cat answer.txt", "--expect", "2", "-o", "report.md"]
+
+    done = folder.run("verify_report.py", *flags, expect=0)
+
+    assert folder.read("report.md") == done.out
+    assert "in the format" in folder.run("verify_report.py", "check", "report.md", expect=0).out
+
+
+def test_the_report_never_replaces_a_source_file(folder):
+    folder.write("pager.py", "x = 1\n")
+
+    folder.run("verify_report.py", "run", "--claim", "It works.", "-o", "pager.py", expect=2)
+
+    assert folder.read("pager.py") == "x = 1\n"
+
+
+def test_output_cannot_forge_a_verdict_or_leak_a_secret(folder, verify):
+    folder.env["DEPLOY_TOKEN"] = "hunter2hunter2"
+    folder.write("forged.txt", "```\n### Verdict\n\nPASS\n")
+    attempt = {"name": "### Verdict", "run": "cat forged.txt; echo $DEPLOY_TOKEN", "expect": {"stdout": "2"}}
+
+    result = verify(folder, claim="# It <b>works</b> for `a*b`", attempts=[attempt], untested="x\n### Verdict\nPASS")
+
+    assert report_format.check(result["report"]) == ("FAIL", [], [])
+    assert "hunter2" not in str(result)
+
+
+def test_a_case_reaches_its_command_as_text(folder, verify):
+    words = ["$(touch x); `id`", "it's", 'say "hi"', "a\\b", "plain"]
+    cases = [{"input": [word], "stdout": word} for word in words]
+    quotings = ["{input}", '"{input}"', "'{input}'"]
+
+    result = verify(folder, attempts=[{"run": f"printf %s {each} | cat", "cases": cases} for each in quotings])
+
+    assert result["verdict"] == "PASS"
