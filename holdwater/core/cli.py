@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -121,6 +122,8 @@ def main(parser: Parser, limits: Limits, argv: Sequence[str] | None = None) -> i
         return result.code
     except (Exception, KeyboardInterrupt) as error:
         problem = as_problem(error)
+    finally:
+        gc.freeze()  # the process is about to end, and the last collection is a tenth of a short command's time
     if as_json:
         details = {"message": problem.message, "fix": problem.fix}
         if problem.output:

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from holdwater.core import process
 from holdwater.core.errors import BadInput, CheckFailed
+
+if TYPE_CHECKING:
+    from holdwater.core import process
+
+_MOVERS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR"}
 
 
 def _git(
     arguments: tuple[str, ...], cwd: Path, stdin: str | None = None, env: Mapping[str, str] | None = None
 ) -> process.Ran:
+    from holdwater.core import process  # `status` often needs no git, and must start fast
+
     # Unwatched: if we are killed, git is better left to finish than to leave a lock file behind.
     return process.run(
         ["git", "--no-optional-locks", *arguments],
@@ -62,6 +69,8 @@ class Repo(NamedTuple):
 
 def find(folder: Path) -> Repo | None:
     """The work tree that holds the folder, if there is one and git is installed."""
+    if _is_plain_root(folder):
+        return Repo(root := folder.resolve(), root / ".git", root / ".git")
     ran = _git(("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"), folder)
     if "dubious ownership" in ran.stderr:
         raise BadInput("Git does not trust this repository's owner.", "Do as git says, then retry.", output=ran.stderr)
@@ -69,6 +78,17 @@ def find(folder: Path) -> Repo | None:
         return None
     root, git_dir, common_dir = ran.stdout.removesuffix("\n").split("\n")
     return Repo(Path(root), Path(git_dir), (folder / common_dir).resolve())
+
+
+def _is_plain_root(folder: Path) -> bool:
+    """The usual case, which needs no git: the top of the user's own clone, with nothing that moves its parts."""
+    own = folder / ".git"
+    try:
+        moved = b"worktree" in (own / "config").read_bytes().lower() or own.is_symlink() or os.environ.keys() & _MOVERS
+        owners = {own.joinpath("HEAD").stat().st_uid, folder.stat().st_uid}
+        return os.name != "nt" and not moved and owners == {os.geteuid()}
+    except OSError:
+        return False
 
 
 def literal(path: str) -> str:

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from holdwater.core import secrets
+from holdwater.core.environment import user_environment as user_environment
 
 GRACE = 3  # seconds between INT, on which git and hooks clean up, and KILL
 BEAT = 0.25  # seconds between touches of a trace file
@@ -47,23 +47,6 @@ class Ran(NamedTuple):
     @property
     def output(self) -> str:
         return "\n".join(part.rstrip("\n") for part in (self.stdout, self.stderr) if part.strip())
-
-
-def user_environment() -> dict[str, str]:
-    """The environment as the user had it before `uv run` added ours, less the GitHub token under any name."""
-    tokens = secrets.tokens()
-    env = {k: v for k, v in os.environ.items() if k not in secrets.TOKEN_VARIABLES and v.strip() not in tokens}
-    ours = os.path.dirname(sys.executable)
-    if env.pop("UV_RUN_RECURSION_DEPTH", None) and not Path(sys.prefix).parent.joinpath(".git").exists():
-        env.pop("UV", None)
-        env.pop("VIRTUAL_ENV", None)
-        path = os.get_exec_path(env)
-        if ours in path:
-            path.remove(ours)
-        env["PATH"] = os.pathsep.join(path)
-        if active := next((Path(p).parent for p in path if Path(p).parent.joinpath("pyvenv.cfg").is_file()), None):
-            env["VIRTUAL_ENV"] = str(active)
-    return env
 
 
 def run(

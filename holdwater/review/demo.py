@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import bundle, cli, process, render, state, text
+from holdwater.core import bundle, cli, environment, process, render, state, text
 from holdwater.core.errors import BadInput, Problem
 from holdwater.review import session
 
@@ -32,7 +32,7 @@ class _Demo:
     def __init__(self, script: Path, folder: Path, quiet: bool) -> None:
         self._script, self._folder, self._quiet, self._root = script, folder, quiet, folder / "pager"
         # Neither the user's hooks and signing, nor a repository that their shell names, may reach in here.
-        self._env = dict.fromkeys(name for name in process.user_environment() if name.startswith("GIT_"))
+        self._env = dict.fromkeys(name for name in environment.user_environment() if name.startswith("GIT_"))
         self._env |= {"GIT_CONFIG_GLOBAL": str(folder / "gitconfig"), "GIT_CONFIG_NOSYSTEM": "1"}
 
     def set_up(self) -> None:

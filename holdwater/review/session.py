@@ -1,7 +1,5 @@
 """What is remembered about one review between commands: decisions, the plan, the user's yes, and the journal."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Iterator
@@ -167,7 +165,7 @@ class Session:
         state.save(self.folder / "session.json", VERSION, _plain(stored | {"entries": list(self.entries.values())}))
 
     @contextlib.contextmanager
-    def locked(self) -> Iterator[Session]:
+    def locked(self) -> Iterator["Session"]:
         with state.locked(self.folder / "lock", self.source.name):
             self.load()
             yield self

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from holdwater.core import cli, process
+from holdwater.core import cli
 from holdwater.core.values import Config
 from holdwater.review import approval, worktree
 from holdwater.review.session import Entry, Session
@@ -77,8 +77,10 @@ def _state(session: Session, entry: Entry) -> str:
 
 def _unfinished(session: Session, step: str) -> str:
     folder = worktree.state_folder(session.repo)
+    if not (session.committing or (folder / "journal.json").exists()):
+        return step
+    from holdwater.core import process
+
     if process.is_running(folder / "trace"):
         return f"A command is still running. Wait for it to end, then: {cli.command('status')}"
-    if session.committing or (folder / "journal.json").exists():
-        return f"The last command was cut short; the next one puts the work tree right first. {step}"
-    return step
+    return f"The last command was cut short; the next one puts the work tree right first. {step}"

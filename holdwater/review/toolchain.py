@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from holdwater.core import files, process
+from holdwater.core import environment, files
 from holdwater.core.errors import BadInput
 from holdwater.core.settings import Command
 
@@ -43,7 +43,7 @@ def _has(root: Path, *names: str) -> bool:
 
 
 def _installed(program: str) -> bool:
-    folders = os.get_exec_path(process.user_environment())
+    folders = os.get_exec_path(environment.user_environment())
     return any(os.path.isfile(os.path.join(folder, program + end)) for folder in folders for end in ("", ".exe"))
 
 

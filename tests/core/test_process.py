@@ -2,7 +2,7 @@ import os
 import sys
 import time
 
-from holdwater.core import process
+from holdwater.core import environment, process
 
 
 def test_a_timeout_ends_the_whole_tree(folder):
@@ -32,5 +32,5 @@ def test_what_uv_run_adds_is_taken_away(monkeypatch, folder):
     monkeypatch.setenv("UV_RUN_RECURSION_DEPTH", "1")
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
     monkeypatch.setenv("PATH", f"{own}:{theirs}/bin:/usr/bin")
-    env = process.user_environment()
+    env = environment.user_environment()
     assert (env["PATH"], env["VIRTUAL_ENV"]) == (f"{theirs}/bin:/usr/bin", str(theirs))
