@@ -75,11 +75,12 @@ def of(test: Test, constants: list[Node], *, with_steps: bool = False) -> Iterat
     """`constants` are the assignments outside any test. Steps are its other calls, which may or may not be checks."""
     assertions = _outermost([node for node in test.own if _asserts(node)])
     calls = [node for node in test.own if node.kind in syntax.CALLS and node.statement is node.parent]
-    calls = _outermost([node for node in calls if node not in assertions and not cases.is_skip(node.statement)])
+    calls = [node for node in calls if node not in assertions and not cases.is_skip(node.statement)]
+    calls = [node for node in calls if not any(each.kind in syntax.FUNCTIONS for each in node.walk())]
     if not assertions and re.match(r"(?i)test|it\b", test.node.name or test.node.callee):
         assertions, calls = calls, []  # it passes by not raising, or through a helper of any name
     assigned = [*constants, *assignments(test)]
-    steps = [node for node in calls if with_steps and not any(each.kind in syntax.FUNCTIONS for each in node.walk())]
+    steps = calls if with_steps else []
     for node in _outermost([node for node in test.own if _is_table(node)] + assertions) + steps:
         check = Check(node, test.skips | {*_guards(node, test.node)})
         if node in assertions or node in steps:

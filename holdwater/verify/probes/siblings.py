@@ -83,7 +83,9 @@ def _is_telling(node: Node) -> bool:
 
 
 def _operators(node: Node) -> int:
-    return sum(each.kind in syntax.OPERATIONS for each in node.walk())
+    """Checks for nothing are alike everywhere, so they do not count."""
+    operations = (each for each in node.walk() if each.kind in syntax.OPERATIONS)
+    return sum(all(part.kind not in syntax.CONSTANTS for part in each.parts) for each in operations)
 
 
 def _is_renamed(node: Node, file: File, same_shape: bool) -> bool:
@@ -142,7 +144,7 @@ def _is_sibling(node: Node, other: Node, pattern: list[str], is_beside: bool) ->
         return False
     is_formula, is_distinct = _operators(node) > 1, _weight(node) >= _DISTINCT_WEIGHT
     if other.tokens == node.tokens:
-        needed = _TWINS if is_beside or _weight(node) == _LEAST_WEIGHT else _ALIKE
+        needed = _TWINS if is_beside or _weight(node) == _LEAST_WEIGHT or not _operators(node) else _ALIKE
         return is_formula or is_distinct or _likeness(node, other) >= needed
     if _anonymous(other) != pattern or is_beside or not (is_distinct or _operators(node)):
         return False
