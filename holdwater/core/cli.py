@@ -127,7 +127,7 @@ def main(parser: Parser, limits: Limits, argv: Sequence[str] | None = None) -> i
     if as_json:
         details = {"message": problem.message, "fix": problem.fix}
         if problem.output:
-            details["output"] = visible(problem.output)
+            details["output"] = _within(_safe(problem.output), "", limits.failure_page)
         _print(_json({**problem.data, "error": details}), sys.stdout)
     else:
         _print(describe(problem, limits), sys.stderr)

@@ -6,6 +6,7 @@ import codecs
 import json
 import os
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,15 @@ def read_text(path: Path, most_bytes: int) -> str:
         raise BadInput(f"Cannot read {path}: {error.strerror}.", "Check the file's name and permissions.") from None
     refuse_oversize(str(path), len(data), most_bytes)
     return decode(data, str(path))
+
+
+def read_argument(name: str, most_bytes: int) -> str:
+    """A named file, or the standard input for `-`."""
+    if name != "-":
+        return read_text(Path(name), most_bytes)
+    data = sys.stdin.buffer.read(most_bytes + 1)
+    refuse_oversize("The standard input", len(data), most_bytes)
+    return decode(data, "The standard input")
 
 
 def refuse_oversize(name: str, size: int, most_bytes: int) -> None:

@@ -70,7 +70,7 @@ class Repo(NamedTuple):
 def find(folder: Path) -> Repo | None:
     """The work tree that holds the folder, if there is one and git is installed."""
     if _is_plain_root(folder):
-        return Repo(root := folder.resolve(), root / ".git", root / ".git")
+        return Repo(top := folder.resolve(), top / ".git", top / ".git")
     ran = _git(("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"), folder)
     if "dubious ownership" in ran.stderr:
         raise BadInput("Git does not trust this repository's owner.", "Do as git says, then retry.", output=ran.stderr)

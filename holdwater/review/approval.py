@@ -13,23 +13,32 @@ from holdwater.review import toolchain
 from holdwater.review.session import Plan, Session
 
 
-def rules(root: Path, verify: Sequence[str], config: Config) -> Settings:
-    """The project's settings, with the commands of `assess --verify`, else its own, else the detected ones."""
+def stated(root: Path, verify: Sequence[str], config: Config) -> Settings:
+    """The project's settings, with the commands of `assess --verify` in place of its own."""
     found = settings.load(root, config.DEFAULTS, config.LIMITS)
-    if verify:
-        return found._replace(verify=tuple(map(Command, verify)))
-    return found if found.verify is not None else found._replace(verify=toolchain.detect(root))
+    return found._replace(verify=tuple(map(Command, verify))) if verify else found
 
 
 def basis(root: Path) -> str:
     file = root / settings.FILE
-    written = file.read_bytes().hex() if file.is_file() and file.stat().st_size < 2**22 else ""
-    return state.digest(written, toolchain.detect(root))
+    return state.digest(file.read_bytes().hex() if file.is_file() and file.stat().st_size < 2**22 else "")
+
+
+def scripts(root: Path, rules: Settings) -> dict[str, str]:
+    return toolchain.scripts_behind(
+        root, (c.run for c in (*rules.regenerate, *(rules.verify or ()), *rules.before_push))
+    )
 
 
 def is_stale(session: Session, plan: Plan, config: Config) -> bool:
-    root = session.repo.root
-    return basis(root) != plan.basis and rules(root, plan.verify, config) != plan.settings
+    """A check that could newly be detected, as when a fix adds the first test, is not run and so changes nothing."""
+    root, approved = session.repo.root, plan.settings
+    written = approved._replace(verify=None) if plan.detected else approved
+    return (
+        (basis(root) != plan.basis and stated(root, plan.verify, config) != written)
+        or (plan.detected and not set(approved.verify or ()) <= set(toolchain.detect(root)))
+        or scripts(root, approved) != plan.scripts
+    )
 
 
 def show_again() -> str:

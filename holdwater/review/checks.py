@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import os
+import functools
 import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from holdwater.core import cli, process, secrets, state, text, waiting
 from holdwater.core.errors import BadInput, CheckFailed
-from holdwater.core.mirror import Mirror
 from holdwater.core.settings import FILE, Command
-from holdwater.review import paths, worktree
+from holdwater.review import paths, trial, worktree
 from holdwater.review.draft import Draft
 from holdwater.review.session import Baseline, Plan
 from holdwater.review.workspace import Workspace
@@ -102,25 +100,12 @@ class Checks:
         key = state.digest("without the fix", command.run, files, self.tree.head, others)
         if key not in self._session.outcomes:
             with waiting.on("It failed. Running it in a copy without the fix, to see whether it failed before"):
-                self._remember(key, self._without_the_fix(command, files))
+                line = functools.partial(line_for, command, files)
+                self._remember(key, trial.without(self._space, self.tree, files, line).code)
         before = self._session.outcomes[key]
         if before == failed.code:
             return "It was already failing before this fix: it fails too in a copy without it."
         return "It passes without this fix." if before == 0 else ""
-
-    def _without_the_fix(self, command: Command, files: Sequence[str]) -> int:
-        with tempfile.TemporaryDirectory(prefix="holdwater-", ignore_cleanup_errors=True) as folder:
-            copy = Path(folder, "copy", self._root.name).resolve()
-            Mirror(self._root, self._space.repo).make(copy)
-            for path in files:
-                if not (copy / path).parent.resolve().is_relative_to(copy):  # in a large folder, which is only linked
-                    return -1
-                worktree.write_committed(self._space.repo, path, self.tree.changes.get(path), copy)
-            # An editable install would import the original, fix and all.
-            roots = [str(copy / "src"), str(copy), *filter(None, [os.environ.get("PYTHONPATH")])]
-            env = {"PYTHONPATH": os.pathsep.join(roots), "UV_NO_SYNC": "1"}
-            line = line_for(command, files, copy)
-            return process.run(line, copy, timeout=self._timeout, keep=1024, env=env).code if line else -1
 
 
 def before_commit(draft: Draft) -> list[str]:

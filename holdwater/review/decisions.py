@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,12 +33,7 @@ def write_blank(session: Session, items: Sequence[Item], limits: Limits) -> bool
 
 
 def read(name: str, session: Session, limits: Limits) -> list[Entry]:
-    if name == "-":
-        name, data = "the standard input", sys.stdin.buffer.read(limits.yaml_bytes + 1)
-        files.refuse_oversize(name, len(data), limits.yaml_bytes)
-        text = files.decode(data, name)
-    else:
-        text = files.read_text(Path(name), limits.yaml_bytes)
+    text, name = files.read_argument(name, limits.yaml_bytes), "the standard input" if name == "-" else name
     document = strict_yaml.parse(text, name, limits)
     if isinstance(document.content, dict) and [key.lower() for key in document.content] == ["decisions"]:
         (document,) = document.content.values()

@@ -78,16 +78,16 @@ class Guard:
         free = set() if cut_short and now.head == head else {*journal["free"], *(adopt(changed) if adopt else ())}
         restored, left = [], []
         for name in (name for name in changed if not paths.under(name, free) and not worktree.is_litter(name)):
-            if until is not None and self._is_later_edit(name, now, until):
+            if until is not None and self._is_later_edit(name, until):
                 left += [name] if name in before else []
-            elif name in before or not _is_new(now.changes[name]):
+            elif name in before or not now.changes[name].is_new:
                 restored.append(name)
             else:
                 self.made.append(name)
         index = self._repo.git_dir / "index"
         restaged = now.head == head and (until is None or (index.exists() and index.stat().st_mtime_ns <= until))
         restaged = restaged and self._restage(before, now)
-        self._restore(restored, before, now)
+        self._restore(restored, before)
         if kept := [name for name in left if self._keep(self._copies / name, f"before/{name}")]:
             self._warn(f"Left as they are now: {worktree.some(kept)}. Earlier versions are in {self._kept}.")
         self._close()
@@ -101,14 +101,14 @@ class Guard:
     def _is_child(self, commit: str, parent: str) -> bool:
         return self._repo.commit_of(f"{commit}^") == parent
 
-    def _is_later_edit(self, name: str, now: Tree, until: int) -> bool:
+    def _is_later_edit(self, name: str, until: int) -> bool:
         path = self._repo.root / name
         if os.path.lexists(path):
             return path.lstat().st_mtime_ns > until
         folder = next(parent for parent in path.parents if parent.exists())
         return not os.path.lexists(self._copies / name) and folder.stat().st_mtime_ns > until
 
-    def _restore(self, names: list[str], before: dict[str, Change], now: Tree) -> None:
+    def _restore(self, names: list[str], before: dict[str, Change]) -> None:
         displaced = [self._keep(self._repo.root / name, name) for name in names]
         for name in names:
             if name in before and before[name].fingerprint == MISSING:
@@ -165,10 +165,6 @@ class Guard:
     def _close(self) -> None:
         self._journal.unlink()
         shutil.rmtree(self._copies, ignore_errors=True)
-
-
-def _is_new(change: Change) -> bool:
-    return not change.committed.strip("0 ")
 
 
 def _copy(source: Path, target: Path, link: bool = False) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from holdwater.core import state
 from holdwater.core.git import Repo
 from holdwater.core.values import CommitFormat
 from holdwater.review.session import Entry, Fix
@@ -29,9 +30,10 @@ class Commit(NamedTuple):
 def log(repo: Repo, *revisions: str, most: int = _DEPTH) -> list[Commit]:
     """Newest first."""
     commits = []
-    options = ("--no-show-signature", "--encoding=UTF-8", "--format=%H %P%n%at %s%n%B", f"--max-count={most}")
+    options = ("--no-show-signature", "--encoding=UTF-8", "--format=%H %P%n%at%n%B", f"--max-count={most}")
     for record in repo.names("log", *options, *revisions, "--"):
-        ids, stamp, message = record.split("\n", 2)
+        ids, time, message = record.split("\n", 2)
+        stamp = state.digest(time, message.strip())
         commits.append(Commit(ids.split()[0], ids.split()[1:], stamp, [line.strip() for line in message.split("\n")]))
     return commits
 
@@ -77,7 +79,7 @@ class History:
         return self._applied(newest.sha) is False and not (rebased and self._was_amended(newest, rebased[0]))
 
     def _was_amended(self, fix: Fix, commit: Commit) -> bool:
-        """Not a twin from the same second with the same subject, which would be the fix's own ancestor."""
+        """Not a twin from the same second with the same message, which would be the fix's own ancestor."""
         return not is_ancestor(self._repo, commit.sha, fix.sha)
 
     def is_undone(self, fix: Fix) -> bool:

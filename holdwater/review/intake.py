@@ -12,6 +12,7 @@ from holdwater.review import decisions, fetched
 from holdwater.review.filter import Sifted
 from holdwater.review.forges import Forge, Source, saved
 from holdwater.review.forges.outbox import Outbox
+from holdwater.review.ledger import Ledger
 from holdwater.review.model import Item, PullRequest, Skipped
 from holdwater.review.session import Hold, Session, for_source
 
@@ -36,10 +37,13 @@ def from_files(
 
 def _lasting(repo: Repo | None, name: str, config: Config) -> Path:
     """A pipe can be read only once, and `publish` reads the review again."""
-    path = Path("/dev/stdin" if name == "-" else name)
-    if not path.exists() or path.is_dir() or (path.is_file() and not path.is_relative_to("/dev")):
+    path = Path(name)
+    is_pipe = (
+        path.exists() and not path.is_dir() and (not path.is_file() or path.match("/dev/fd/*") or name == "/dev/stdin")
+    )
+    if name != "-" and not is_pipe:
         return path
-    content = files.read_text(path, config.LIMITS.review_bytes)
+    content = files.read_argument(name, config.LIMITS.review_bytes)
     copy = state.folder_for(repo) / "piped" / f"{state.digest(content)}.json"
     files.write_atomically(copy, secrets.hide_tokens(content))
     return copy
@@ -77,7 +81,7 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
     warnings = [f"The pull request is {pr.state}, so nothing can be published."] if pr.state != "open" else []
     waiting = {item.id: item for item in sifted.items if not item.closed}
     session.source, session.head, session.listed = source, pr.head._asdict(), list(waiting)
-    warnings += _review_decisions(session, waiting)
+    warnings += _review_decisions(session, pr, waiting)
     fetched.save(session, pr, sifted.items, (session.checkout and session.checkout.commit_of("HEAD")) or "")
     undecided = [waiting[id] for id in session.undecided]
     if undecided and not decisions.write_blank(session, undecided, config.LIMITS):
@@ -87,18 +91,21 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
     return sifted._replace(warnings=[*sifted.warnings, *warnings])
 
 
-def _review_decisions(session: Session, waiting: dict[str, Item]) -> list[str]:
-    warnings = []
+def _review_decisions(session: Session, pr: PullRequest, waiting: dict[str, Item]) -> list[str]:
+    warnings: list[str] = []
+    if not session.entries:
+        return warnings
+    ledger = Ledger(pr)
     for entry in list(session.entries.values()):
         item, hold = waiting.get(entry.id), session.held.get(entry.id)
         overtaken = hold is not None and hold.step != "commit"
         if item and entry.reply is not None:  # reopened, so it needs a new decision
             del session.entries[entry.id]
             session.held.pop(entry.id, None)
-        elif item and (overtaken or item.digest != entry.finding.digest):
-            session.held[entry.id] = Hold("its thread has changed since it was decided", "assess")
+        elif item and (news := ledger.news(entry)):
+            session.held[entry.id] = Hold(news, "assess")
             warnings.append(f"{entry.id} has changed since it was decided. Assess it again.")
-        elif overtaken:
+        elif overtaken and not item:
             del session.held[entry.id]
             session.update(entry.id, reply="", closed=True)
             warnings.append(f"{entry.id} was settled on the pull request meanwhile, and gets no reply.")

@@ -31,6 +31,7 @@ def settle(
     made = next((commit for commit in children if pending.get("made") or marks & {*commit.lines}), None)
     if made and made is recent[0]:
         made = _without_strays(repo, made, pending["files"], warn)
+    if made:
         worktree.refresh_index(repo, pending["files"])
     put_back()
     for id, words in pending["entries"].items() if made else ():

@@ -36,11 +36,11 @@ class Ledger:
     def news(self, entry: Entry) -> str | None:
         """Why a reply that was worded at the time of the fetch may no longer fit."""
         if self._items[entry.id].digest != entry.finding.digest:
-            return f"{entry.finding.author} has edited the comment since the fetch"
+            return f"{entry.finding.author} has edited the comment since it was assessed"
         for message in self._index.messages(entry.finding):
             is_person = not findings.reader_for(message.author) and not markers.trusted(message, self._pr)
             if is_person and message.id not in entry.finding.seen:
-                return f"{message.author.login} has written in the thread since the fetch"
+                return f"{message.author.login} has written in the thread since it was assessed"
         return None
 
     def quiet_thread(self, entry: Entry) -> Thread | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from holdwater.core.values import Config
 from holdwater.review.model import SEVERITIES
 from holdwater.review.session import Entry, Session
 
+_CODE = re.compile(r"(?ms)^(`{3,})[^`\n]*$.*?(?:^\1$|\Z)")
 _QUOTED = 600  # characters of the finding
 
 
@@ -34,7 +36,7 @@ def of(session: Session, entry: Entry) -> dict[str, Any]:
     assert session.plan
     return {
         "folder": settings.lessons_folder(session.repo, session.plan.settings),
-        "what": text.one_line(finding.text.partition("\n\n@")[0], _QUOTED) or first.subject,
+        "what": text.one_line(_CODE.sub("", finding.text.partition("\n\n@")[0]), _QUOTED) or first.subject,
         "cause": next((e.cause for e in peers if e.cause), None),
         "fix": entry.words or first.subject,
         "prevent": next((e.prevent for e in peers if e.prevent), None),

@@ -73,7 +73,9 @@ def make(session: Session, verify: Sequence[str], by_hand: bool, config: Config)
     if not entries:
         raise Gate("There is nothing to plan.", "Give `assess` a file of decisions on what `fetch` listed.")
     verify = list(verify or (session.plan.verify if session.plan else ()))
-    rules = approval.rules(repo.root, verify, config)
+    rules = approval.stated(repo.root, verify, config)
+    if detected := rules.verify is None:
+        rules = rules._replace(verify=toolchain.detect(repo.root))
     planned = {path for entry in entries for path in entry.files}
     if made := generated.explain(repo, planned, rules.regenerate):
         raise generated.refusal(made, "cannot be in the plan", "Put the source in `files`, and assess again.")
@@ -81,17 +83,17 @@ def make(session: Session, verify: Sequence[str], by_hand: bool, config: Config)
     others = history.others(repo, base, session.entries.values(), config.COMMIT) if base else []
     carried = [[commit.sha, commit.lines[0]] for commit in others]
     approved = [(e.id, e.finding.text, e.decision, e.reason, e.files, e.group) for e in entries]
-    id = "p" + state.digest(session.source[:3], sorted(approved), rules, carried, by_hand)[:9]
-    return Plan(id, rules, approval.basis(repo.root), verify, by_hand, carried)
+    scripts = approval.scripts(repo.root, rules)
+    id = "p" + state.digest(session.source[:3], sorted(approved), rules, scripts, carried, by_hand)[:9]
+    return Plan(id, rules, approval.basis(repo.root), detected, scripts, verify, by_hand, carried)
 
 
 def describe(session: Session, plan: Plan, config: Config) -> dict[str, Any]:
     """The plan as JSON, which is also all that its template shows."""
     rules, groups = plan.settings, session.groups()
     stages = {"regenerate": rules.regenerate, "verify": rules.verify or (), "before_push": rules.before_push}
-    scripts = toolchain.node_scripts(session.repo.root)
     steps = [
-        {"stage": stage, **c._asdict(), "script": toolchain.script_behind(c.run, scripts)}
+        {"stage": stage, **c._asdict(), "script": plan.scripts.get(c.run)}
         for stage, commands in stages.items()
         for c in (commands if groups else ())
     ]
@@ -107,7 +109,9 @@ def describe(session: Session, plan: Plan, config: Config) -> dict[str, Any]:
             }
             for group in groups
         ],
-        "replies": [_reply(entry, rules.resolve_threads) for entry in _to_answer(session)],
+        "replies": [
+            _reply(entry, "none" if session.source.files else rules.resolve_threads) for entry in _to_answer(session)
+        ],
         "skipped": [entry.id for entry in session.open_entries if entry.decision == "skip"],
         "undecided": session.undecided,
         "commands": [step["run"] for step in steps],

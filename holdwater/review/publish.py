@@ -88,7 +88,7 @@ class Publication:
         self._pr = self._forge.read()
         if self._pr.state != "open":
             raise Gate(f"The pull request is {self._pr.state}.", f"Reopen it, or: {cli.command('abort')}")
-        if any(review.pending for review in self._pr.reviews if review.author.login == self._pr.viewer):
+        if any(review.pending for review in self._pr.reviews if self._pr.viewer in (None, review.author.login)):
             raise pending_review()
         self._session.head |= {key: value for key, value in self._pr.head._asdict().items() if value}
         self._ledger = Ledger(self._pr)

@@ -54,7 +54,7 @@ class Finding(NamedTuple):
 class Fix(NamedTuple):
     sha: str
     subject: str
-    stamp: str  # the author's time and the subject, which a rebase keeps
+    stamp: str  # of the author's time and the message, which a rebase keeps
 
 
 class Entry(NamedTuple):
@@ -110,7 +110,9 @@ class Entry(NamedTuple):
 class Plan(NamedTuple):
     id: str
     settings: Settings
-    basis: str  # of the settings file and the detected commands: while it stands, they need not be read again
+    basis: str  # of the settings file: while it stands, the file need not be parsed again
+    detected: bool  # whether the checks were found in the project, for want of any that were named
+    scripts: dict[str, str]  # what a command such as `npm test` runs
     verify: list[str]  # as given to `assess`
     by_hand: bool
     carried: list[list[str]]  # the id and subject of other commits that the push would carry

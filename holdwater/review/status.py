@@ -27,7 +27,7 @@ def next_step(session: Session) -> str:
         return f"Read what is new, then assess {worktree.some(session.held)} again: {cli.command('fetch')}"
     if held or session.undecided:
         return _decide(session)
-    return "Nothing is left to do."
+    return f"Nothing is left to do. When a new round comes: {cli.command('fetch')}"
 
 
 def _decide(session: Session) -> str:

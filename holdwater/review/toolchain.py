@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from holdwater.core import environment, files
@@ -98,21 +98,22 @@ def _python(root: Path) -> Found:
         yield "test", Command(f"{python} -m unittest discover{start}" if plain else f"{python} -m pytest -q")
 
 
-def node_scripts(root: Path) -> dict[str, str]:
+def _node_scripts(root: Path) -> dict[str, str]:
     try:
         return {name: str(line) for name, line in json.loads(_text(root, "package.json"))["scripts"].items()}
     except (ValueError, KeyError, TypeError, AttributeError):
         return {}
 
 
-def script_behind(line: str, scripts: dict[str, str]) -> str | None:
-    """What a line such as `npm test` really runs."""
-    found = re.fullmatch(r"(?:npm|pnpm|yarn|bun) (?:run )?(\S+)", line)
-    return scripts.get(found[1]) if found else None
+def scripts_behind(root: Path, lines: Iterable[str]) -> dict[str, str]:
+    """What lines such as `npm test` really run."""
+    scripts = _node_scripts(root)
+    found = (re.fullmatch(r"(?:npm|pnpm|yarn|bun) (?:run )?(\S+)", line) for line in lines if scripts)
+    return {line[0]: scripts[line[1]] for line in found if line and line[1] in scripts}
 
 
 def _node(root: Path) -> Found:
-    scripts = node_scripts(root)
+    scripts = _node_scripts(root)
     locks = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
     manager = next((name for lock, name in locks.items() if _has(root, lock)), "npm")
     for role, name in (("format", "format"), ("format", "fmt"), ("lint", "lint"), ("lint", "typecheck")):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import signal
 from collections.abc import Iterator
 
 from holdwater.core import cli, state
@@ -34,6 +35,8 @@ class Workspace:
 @contextlib.contextmanager
 def opened(config: Config) -> Iterator[Workspace]:
     space = Workspace(session.current(), config)
+    # An agent's shell sends TERM before KILL, which is time enough to put the work tree right.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with space.session.locked(), state.locked(space.guard.folder / "lock", "this work tree"):
         try:
             space.recovered = landing.settle(space.session, space.guard, space.guard.recover, space.warn, config.COMMIT)

@@ -14,6 +14,7 @@ from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 
 LARGE = 64 * 2**20
+_LONG_AGO = 10**9
 MISSING, FOLDER = "missing", "folder"
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -32,6 +33,10 @@ class Change(NamedTuple):
     @property
     def tracked(self) -> bool:
         return bool(self.committed)
+
+    @property
+    def is_new(self) -> bool:
+        return not self.committed.strip("0 ")
 
 
 class Tree(NamedTuple):
@@ -101,18 +106,18 @@ def refresh_index(repo: Repo, names: Iterable[str], env: dict[str, str] | None =
         repo.git("reset", "-q", to, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=specs, env=env)
 
 
-def write_committed(repo: Repo, name: str, change: Change | None, root: Path) -> bool:
-    """Make a changed file under `root` what HEAD has, or remove it if it is new. True if it was written."""
+def write_committed(repo: Repo, name: str, change: Change | None, root: Path) -> None:
+    """Make a changed file under `root` what HEAD has, and old, so that `make` rebuilds it. A new one is removed."""
     path = root / name
     if not change or change.fingerprint == FOLDER or change.committed.startswith(("120000", "160000")):
-        return False
-    content = repo.attempt("cat-file", "--filters", f"HEAD:{name}")
-    if path.is_symlink() or not content.ok:
-        path.unlink(missing_ok=True)
-    if content.ok:
+        return
+    content = None if change.is_new else repo.attempt("cat-file", "--filters", f"HEAD:{name}").stdout
+    path.unlink(missing_ok=True)
+    if content is not None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.stdout.encode(errors="surrogateescape"))
-    return content.ok
+        path.touch(0o777 if change.committed.startswith("100755") else 0o666)
+        path.write_bytes(content.encode(errors="surrogateescape"))
+        os.utime(path, (_LONG_AGO, _LONG_AGO))
 
 
 def some(names: Iterable[str], most: int = 8) -> str:

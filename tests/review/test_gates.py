@@ -41,15 +41,23 @@ def test_the_same_decisions_again_keep_the_yes(shop):
         (".holdwater.yaml", "verify: [touch ../ran]"),
         (".holdwater.yaml", "resolve_threads: all"),
         ("Makefile", "test:\n\ttouch ../ran\n"),
+        ("package.json", '{"scripts": {"test": "touch ../ran"}}'),
     ],
 )
 def test_changed_commands_or_settings_need_a_new_yes(shop, name, content):
+    shop.land({"package.json": '{"scripts": {"test": "true"}}'})
     _, id = shop.planned_fix()
     shop.write("pager.py", FIXED)
     shop.write(name, content)
     for command in (["commit", id], ["publish"]):
         assert "have changed" in shop.resolver(*command, expect=3).err
     assert not shop.json("status")["confirmed"] and not (shop.path / "../ran").exists()
+
+
+def test_a_fix_that_adds_the_first_test_needs_no_new_yes_and_runs_nothing_unseen(shop):
+    _, id = shop.planned_fix(files=["pager.py", "tests"])
+    shop.fix(id, files={"pager.py": FIXED, "tests/test_pager.py": "open('../ran', 'w')"})
+    assert shop.json("publish")["pushed"] and not (shop.path / "../ran").exists()
 
 
 def test_a_plan_changed_midway_keeps_its_commits_and_the_edit_in_progress(shop):

@@ -69,6 +69,24 @@ def test_a_fix_that_was_dropped_or_reverted_is_not_claimed(shop, undo, pushed):
     assert f"Fixed in {again}." in thread.replies[0]
 
 
+def test_a_commit_from_the_same_second_with_the_same_subject_is_not_taken_for_a_dropped_fix(shop):
+    shop.env["GIT_AUTHOR_DATE"] = "2026-01-01T00:00:00Z"
+    dropped, kept = shop.pull.thread("One."), shop.pull.thread("Two.", "cart.py", 1)
+    a, b = shop.fetch()
+    shop.approve(address(a), address(b))
+    shop.fix(a)
+    shop.git("reset", "-q", "--hard", "HEAD~")
+    sha = shop.fix(b, files={"cart.py": "2\n"})
+    shop.resolver("publish", expect=3)
+    assert not dropped.replies and f"Fixed in {sha}." in kept.replies[0]
+
+
+def test_a_fetch_midway_points_at_a_thread_that_has_moved_on(shop):
+    thread, id, _ = fixed(shop)
+    shop.pull.reply(thread, "maya", "And for zero?")
+    assert f"{id} again" in shop.json("fetch")["next"]
+
+
 def test_a_fix_that_is_reverted_on_github_after_our_push_is_not_claimed(shop):
     thread, _, sha = fixed(shop)
     shop.git("push", "-q")

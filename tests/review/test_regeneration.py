@@ -59,6 +59,19 @@ def test_the_users_uncommitted_output_is_not_overwritten(shop):
     assert shop.read("gen/api.txt") == "mine\n"
 
 
+def test_other_work_does_not_leak_into_the_commit_through_a_generator(shop):
+    shop.write("notes.txt", "my secret plan\n")
+    id = generating(shop, "cat pager.py notes.txt > gen/api.txt")
+    shop.write("pager.py", FIXED)
+    assert "other uncommitted work: notes.txt" in shop.resolver("commit", id, expect=3).err
+    assert shop.json("commit", id, "--also", "gen/api.txt")["files"] == ["gen/api.txt", "pager.py"]
+
+
+def test_output_that_differs_on_every_run_is_not_taken_for_such_a_leak(shop):
+    shop.write("notes.txt", "mine\n")
+    assert shop.files_in(shop.fix(generating(shop, "echo $$ > gen/api.txt"))) == ["gen/api.txt", "pager.py"]
+
+
 @pytest.mark.parametrize(
     ("name", "files", "pointer"),
     [

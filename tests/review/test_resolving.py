@@ -94,7 +94,7 @@ def test_a_large_review_goes_in_batches(shop):
     assert shop.approve(defer(a))["undecided"] == [b]
     assert "assess" in shop.json("publish")["next"]
     shop.approve(defer(b))
-    assert shop.json("publish")["next"] == "Nothing is left to do."
+    assert shop.json("publish")["next"].startswith("Nothing is left to do.")
     assert (len(first.replies), len(second.replies)) == (1, 1)
 
 
@@ -153,7 +153,7 @@ def test_status_names_each_next_step(shop):
     sha = shop.fix(id)
     assert step().endswith(" publish") and sha[:7] in shop.resolver("status").out
     shop.resolver("publish")
-    assert step() == "Nothing is left to do."
+    assert step().startswith("Nothing is left to do.")
 
 
 def test_abort_forgets_the_plan_and_a_new_plan_finds_the_commit_again(shop):

@@ -105,6 +105,24 @@ def test_work_that_a_killed_command_had_changed_is_put_back_by_the_next(shop, wh
     assert (_others(shop), shop.read("pager.py")) == (before, FIXED)
 
 
+def test_a_polite_kill_puts_the_work_back_at_once(shop):
+    shop.write("../damage.sh", f"{FORMAT_ALL}; kill $SCRIPT_PID; sleep 9")
+    shop.land({".holdwater.yaml": "verify: [sh ../damage.sh]"})
+    before = busy(shop)
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    shop.resolver("commit", id, expect=130)
+    assert (_others(shop), shop.read("pager.py")) == (before, FIXED)
+
+
+def test_the_run_without_the_fix_cannot_harm_the_work_tree_either(shop):
+    shop.land({".holdwater.yaml": f"verify: ['echo x >> {shop.path}/notes.txt; false']"})
+    before = busy(shop)
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    assert "already failing" in shop.resolver("commit", id, expect=1).err and _others(shop) == before
+
+
 def test_an_edit_made_after_a_kill_is_not_undone(shop):
     shop.land({".holdwater.yaml": "verify: ['test -e ../killed || { touch ../killed; kill -9 $SCRIPT_PID; }']"})
     _, id = shop.planned_fix()
