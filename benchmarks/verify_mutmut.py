@@ -18,6 +18,14 @@ from pathlib import Path
 
 SCRIPT = Path(__file__).resolve().parents[1] / "verify_report.py"
 ROUNDS = 3
+# mutmut generates mutants for the changed files only. It cannot find a test again whose id pytest has escaped.
+SETTINGS = """
+[tool.mutmut]
+source_paths = ["{source}"]
+only_mutate = {changed}
+pytest_add_cli_args_test_selection = ["{tests}"]
+pytest_add_cli_args = ["-o", "disable_test_id_escaping_and_forfeit_all_rights_to_community_support=True"]
+"""
 
 
 def timed(command, checkout, settings=None):
@@ -34,7 +42,8 @@ def timed(command, checkout, settings=None):
 def main(checkout, source, tests, *patterns):
     flags = ["--claim", "The fix works.", "--base", "HEAD~1", "--json"]
     flags += ["--test", f"PYTHONPATH={source}:. python -m pytest -q {tests}"]
-    settings = f'\n[tool.mutmut]\npaths_to_mutate = ["{source}"]\npytest_add_cli_args_test_selection = ["{tests}"]\n'
+    changed = subprocess.check_output(["git", "diff", "--name-only", "HEAD~1", source], cwd=checkout, text=True)
+    settings = SETTINGS.format(source=source, tests=tests, changed=json.dumps(changed.splitlines()))
     ours, theirs = [], []
     for _ in range(ROUNDS):
         seconds, done = timed([sys.executable, SCRIPT, "run", *flags], checkout)

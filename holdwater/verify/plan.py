@@ -6,6 +6,7 @@ import ast
 import dataclasses
 import re
 import shlex
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -74,7 +75,7 @@ def amended(plan: Plan, given: Mapping[str, str | None], dismissals: Sequence[st
 
 
 def _claim(words: str) -> str:
-    claim = text.one_line(words)
+    claim = unicodedata.normalize("NFC", text.one_line(words))
     if not claim:
         raise BadInput("The claim is empty.", "State in one sentence what is said to be true.")
     if len(claim) > _LONGEST_CLAIM or not sentence.is_single(claim):

@@ -29,7 +29,8 @@ class Checked(NamedTuple):
 
 
 def check(markdown: str) -> Checked:
-    found = _sections(_blocks(_NEXT_STEP.sub("", _FRONT_MATTER.sub("", text.visible(markdown)))))
+    plain = text.visible(markdown).replace("\xa0", " ")
+    found = _sections(_blocks(_NEXT_STEP.sub("", _FRONT_MATTER.sub("", plain))))
     sections = dict(found)
     word = _words(sections.get("Verdict", []))
     problems = [*_structure([title for title, _ in found]), *_content(sections, word)]
@@ -52,8 +53,10 @@ def _sections(blocks: Blocks) -> list[tuple[str, Blocks]]:
     level = ""
     for block in blocks:
         title = re.sub(r"^[\W\d]+|\W+$", "", _words([block])) if block.type == "heading" else None
-        if title is not None and (title.lower() in _TITLES or block.tag <= level):
-            sections.append((_TITLES.get(title.lower(), title), []))
+        is_peer = title is not None and block.tag <= level
+        if title is not None and (is_peer or title.lower() in _TITLES):
+            is_attempts = re.match(r"(?i)attempts\b", title)  # the one title that may be worded otherwise
+            sections.append((SECTIONS[1] if is_attempts else _TITLES.get(title.lower(), title), []))
             level = block.tag
         elif sections:
             sections[-1][1].append(block)

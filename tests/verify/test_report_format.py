@@ -25,6 +25,7 @@ PASS
         REPORT,
         "# Verification\n\n" + REPORT.replace("###", "##").replace("To Break It", "to break it:"),
         REPORT.replace("PASS", "**PASS**"),
+        REPORT.replace("To Break It", "to disprove it").replace(" ", "\xa0"),
         REPORT.replace("PASS", "PARTIAL\n\n### Remaining Risks\n- Windows"),
         REPORT.replace("printed 2", "printed 2\n\n#### Output\n```\n### Verdict\nFAIL\n```"),
         f"````markdown\n{REPORT}````\n",

@@ -33,6 +33,13 @@ def test_ensure_sees_the_arguments_as_they_were_before_the_call(folder, verify):
     assert result["attempts"][0]["counterexample"] == "assert pages(items=[0]) == len([0])"
 
 
+def test_a_generator_agrees_with_an_oracle_that_is_one_too(folder, verify):
+    source = "def pages(total, size):\n    yield from range(0, total, size)\n"
+    keys = {"require": "0 < size < total < 40", "ensure": "result == iter(range(0, total, size))"}
+
+    assert search(folder, verify, source, **keys)["verdict"] == "PASS"
+
+
 def test_a_call_that_hangs_broke_even_if_it_swallows_the_first_alarm(folder, verify):
     loop = "    try:\n        while size == 1: time.sleep(0.01)\n    except BaseException:\n"
     source = f"import time\ndef pages(total, size):\n{loop}        while True: time.sleep(0.01)\n    return 3\n"

@@ -77,7 +77,11 @@ class _Shapes:
     def _lists(self, samples: list[list[Any]], fixed_length: bool) -> Strategy:
         if fixed_length:
             return st.tuples(*(self.like(column) for column in zip(*samples, strict=True))).map(list)
-        members = [member for sample in samples for member in sample] or [0]
+        members = [member for sample in samples for member in sample]
+        if not members:  # an empty example shows no shape, so the code's own words are the only hint
+            return st.lists(st.integers(-9, 9), max_size=6) | st.lists(
+                st.sampled_from([0, 1, *self._words]), max_size=6
+            )
         longest = max(6, min(max(map(len, samples)) + 3, _LONGEST))
         fresh = st.lists(self.like(members, edges.are_rows(members)), max_size=longest)
         ways = [fresh, st.lists(st.sampled_from(members), max_size=longest), st.permutations(samples[0])]

@@ -21,6 +21,15 @@ class Mistake(Exception):
     """The plan is wrong, which says nothing about the claim."""
 
 
+class _Items(list[Any]):
+    """What an iterator gave. An oracle may well answer with an iterator too."""
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(
+            list(itertools.islice(other, _LONGEST_SEQUENCE)) if isinstance(other, Iterator) else other
+        )
+
+
 class Target:
     def __init__(self, name: str, roots: Sequence[str]) -> None:
         where, _, self.name = name.partition(":")
@@ -78,7 +87,7 @@ class Target:
             return asyncio.run(result)
         if isinstance(result, Iterator):
             self._lazy = True
-            return list(itertools.islice(result, _LONGEST_SEQUENCE))
+            return _Items(itertools.islice(result, _LONGEST_SEQUENCE))
         return result
 
     def written(self, arguments: Arguments) -> str:
