@@ -23,6 +23,8 @@ from holdwater.core import bundle, cli
 from holdwater.core.errors import BadInput, Gate, Problem
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from holdwater.core.git import Repo
     from holdwater.review.draft import Draft
     from holdwater.review.filter import Sifted
@@ -104,8 +106,9 @@ def recall_lessons(repo: Repo | None, sifted: Sifted) -> list[dict[str, Any]]:
     return incidents.lessons.recall(folder, config.LIMITS, paths=paths, most=config.DEFAULTS.lessons_shown)
 
 
-def record_lesson(session: Session, entry: Entry) -> None:
-    incidents.lessons.record(**review.lesson.of(session, entry))
+def record_lesson(session: Session, entry: Entry) -> Path:
+    """After a serious fix is published, what the next review of this file should be told."""
+    return incidents.lessons.record(**review.lesson.of(session, entry))
 
 
 # The commands

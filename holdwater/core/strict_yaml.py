@@ -114,6 +114,8 @@ def read(path: Path, limits: Limits) -> Node:
 
 def parse(text: str, name: str, limits: Limits) -> Node:
     """Several documents in one text (JSON Lines, arrays back to back, `---`) become one list."""
+    if text.lstrip().startswith("```") and text.rstrip().endswith("\n```"):  # pasted from a chat
+        text = re.sub("```.*", "", text.rstrip()[:-3], count=1)
     documents = _json_documents(text, name, limits) or _YamlReader(text, name, limits).documents()
     documents = [document for document in documents if not document.null]
     if len(documents) > 1:

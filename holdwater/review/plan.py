@@ -109,9 +109,7 @@ def describe(session: Session, plan: Plan, config: Config) -> dict[str, Any]:
             }
             for group in groups
         ],
-        "replies": [
-            _reply(entry, "none" if session.source.files else rules.resolve_threads) for entry in _to_answer(session)
-        ],
+        "replies": [_reply(entry, session) for entry in _to_answer(session)],
         "skipped": [entry.id for entry in session.open_entries if entry.decision == "skip"],
         "undecided": session.undecided,
         "commands": [step["run"] for step in steps],
@@ -129,7 +127,7 @@ def _to_answer(session: Session) -> list[Entry]:
     return [entry for entry in session.open_entries if entry.decision != "skip" and entry.reply is None]
 
 
-def _reply(entry: Entry, resolve_threads: str) -> dict[str, Any]:
+def _reply(entry: Entry, session: Session) -> dict[str, Any]:
     return {
         "id": entry.id,
         "decision": entry.decision,
@@ -137,7 +135,7 @@ def _reply(entry: Entry, resolve_threads: str) -> dict[str, Any]:
         "place": entry.finding.place,
         "title": entry.finding.title,
         "body": replies.words(entry, [fix.sha for fix in entry.fixes] or ["<commit>"]),
-        "resolves": replies.resolves(entry, resolve_threads),
+        "resolves": replies.resolves(entry, session),
     }
 
 

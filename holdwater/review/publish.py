@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from holdwater.core import cli, text
@@ -15,7 +16,7 @@ from holdwater.review.push import Destination
 from holdwater.review.session import Entry, Hold
 from holdwater.review.workspace import Workspace
 
-Teach = Callable[[Entry], None]
+Teach = Callable[[Entry], Path]
 _GONE = Hold("its commit is not on the branch, or was undone there", "commit")
 
 
@@ -28,6 +29,8 @@ class Publication:
         self._cited: dict[str, list[str]] = {}  # by item, the commits that were seen on the pull request
         self.pushed = False
         self.replied: list[dict[str, str]] = []
+        self.resolved: list[str] = []
+        self.lessons: set[str] = set()
         self.preview: dict[str, Any] = {"commits": [], "replies": []}
         self.held: dict[str, Hold] = {}
 
@@ -76,6 +79,8 @@ class Publication:
         return {
             "pushed": self.pushed,
             "replied": self.replied,
+            "resolved": self.resolved,
+            "recorded": sorted(self.lessons),
             "held": [{"id": id, "why": hold.why} for id, hold in self.held.items()],
             "waiting": [entry.id for entry in session.open_entries if entry.waiting],
             "outbox": str(session.outbox) if session.source.files else None,
@@ -229,16 +234,17 @@ class Publication:
 
     def _close(self, entry: Entry, teach: Teach) -> None:
         thread = self._ledger.quiet_thread(entry)
-        if thread and entry.id not in self.held and replies.resolves(entry, self._plan.settings.resolve_threads):
+        if thread and entry.id not in self.held and replies.resolves(entry, self._session):
             try:
                 try:
                     self._forge.resolve(thread)
                 except Doubt:  # unlike a reply, it can be done twice
                     self._forge.resolve(thread)
+                self.resolved.append(entry.id)
             except RateLimited:
                 raise
             except RemoteFailed as failure:
                 self._space.warn(f"{entry.id} has its reply, but its thread was not resolved. {failure.message}")
         if entry.teaches and entry.id not in self.held:
-            teach(entry)
+            self.lessons.add(str(teach(entry)))
         self._journal([entry.id], closed=True)

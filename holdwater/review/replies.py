@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from holdwater.core import render, secrets, text
 from holdwater.review import markers
-from holdwater.review.session import Entry
+from holdwater.review.session import Entry, Session
 
 LONGEST_BODY = 65_536
 _BETWEEN = "\n\n---\n\n"
@@ -25,7 +25,8 @@ def words(entry: Entry, commits: Sequence[str]) -> str:
     return render.render("review/reply.md", entry=entry, reason=reason, commits=commits).strip()
 
 
-def resolves(entry: Entry, setting: str) -> bool:
+def resolves(entry: Entry, session: Session) -> bool:
+    setting = session.plan.settings.resolve_threads if session.plan and not session.source.files else "none"
     wanted = setting == "all" or (setting == "bots" and entry.finding.is_bot)
     return wanted and entry.decision == "address" and entry.finding.kind == "thread"
 

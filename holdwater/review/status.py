@@ -58,7 +58,7 @@ def report(session: Session | None, config: Config) -> cli.Result:
     if plan and session.open_entries:
         if approval.is_stale(session, plan, config):
             data |= {"confirmed": False, "next": approval.show_again()}
-        lines.append(f"Plan {plan.id}: {'confirmed' if data['confirmed'] else 'not confirmed'}")
+        lines.append(f"Plan {plan.id}: {'confirmed' if data['confirmed'] else 'not confirmed'}. `assess` shows it.")
         data["next"] = _unfinished(session, data["next"])
     for item in items:
         lines.append(f"  {item['id']}  {item['decision'] or '':<8}  {item['state']}")

@@ -60,6 +60,10 @@ def test_any_text_is_read_or_refused_but_never_a_crash(text):
         assert isinstance(strict_yaml.parse(text, "f", LIMITS), strict_yaml.Node)
 
 
+def test_a_markdown_fence_around_the_whole_is_passed_over():
+    assert fields("```yaml\nreason: Safe.\n```\n")["reason"].place == "f.yaml, line 2"
+
+
 def test_settings_are_read_with_every_key(folder):
     written = (
         "version: 1\nVerify:\n- ruff format {files}  # first\n- {run: pytest, paths: [api/**]}\n"

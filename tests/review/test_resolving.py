@@ -36,7 +36,7 @@ def test_a_review_goes_from_fetch_to_reply(shop):
     published = shop.json("publish")
 
     assert published["pushed"] and [reply["id"] for reply in published["replied"]] == [a, b, c, d]
-    assert (published["held"], published["waiting"]) == ([], [])
+    assert (published["held"], published["waiting"], published["resolved"]) == ([], [], [b])
     assert shop.git("--git-dir", str(pull.bare), "rev-list", f"{before}..feature").split() == [second, first]
     assert (shop.files_in(first), shop.files_in(second)) == (["pager.py"], ["cart.py"])
     message = shop.git("log", "-1", "--format=%B", first)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from holdwater.core import state
+from holdwater.core.errors import RemoteFailed
 from holdwater.core.values import Limits, Routes
 from holdwater.review.forges import Source, saved
 from holdwater.review.model import Author, Message, PullRequest, Thread
@@ -43,7 +44,7 @@ class Outbox:
         return self._url(len(replies) - 1)
 
     def resolve(self, thread: Thread) -> None:
-        """Saved files hold no state to change."""
+        raise RemoteFailed("A saved review holds no state to change.", "Resolve the thread on GitHub.")
 
     def _replies(self) -> list[dict[str, Any]]:
         return list((state.load(self._path, VERSION) or {}).get("replies", ()))
