@@ -22,8 +22,9 @@ def write(found: Verification, verdict: str, verdict_id: str, lesson: Path | Non
     risks = verdicts.failures(found) + verdicts.doubts(found)
     transcript = None
     if tests and plan.test:
-        lines = _LINES_OF_A_PASS if tests.ending == "passed" else _LINES_OF_A_FAILURE
-        transcript = attempts.transcript(plan.test, tests.ran, lines)
+        is_long_pass = tests.ending == "passed" and tests.ran.output.count("\n") > _LINES_OF_A_PASS
+        shown = tests.ran._replace(stdout=f"[…]\n{tests.line}", stderr="") if is_long_pass else tests.ran
+        transcript = attempts.transcript(plan.test, shown, _LINES_OF_A_FAILURE)
     markdown = render.render(
         "verify/report.md",
         **vars(found),

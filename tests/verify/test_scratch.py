@@ -58,6 +58,18 @@ def test_a_doctest_is_not_undone_with_the_code_around_it(project, verify, python
     assert outcomes(verify(project, test=f"{python} -m doctest pager.py"))["revert"] == "held"
 
 
+def test_a_test_that_always_needed_one_time_zone_is_not_laid_at_the_change(project, verify, python):
+    clock = "import time\nassert time.timezone == 0, 'FAIL: clock'\n"
+    project.commit("Start", {"pager.py": BUGGY, "test_clock.py": clock})
+    project.commit("Fix", {"pager.py": FIXED, "test_pager.py": TEST})
+    project.env["TZ"] = "UTC"
+
+    result = verify(project, test=f"{python} test_clock.py && {python} test_pager.py")
+
+    assert outcomes(result)["environment"] == "held"
+    assert "failed there before the change too" in result["report"]
+
+
 def test_two_guards_that_cover_for_each_other_are_no_false_alarm(project, verify, python):
     guards = "def check(n):\n    if n < 0:\n        %s\n    if n < 0:\n        %s\n"
     test = "import pager\ntry:\n    pager.check(-1)\nexcept ValueError:\n    pass\nelse:\n    assert False\n"

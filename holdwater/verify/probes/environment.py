@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +23,7 @@ _EAST, _WEST = ("Pacific/Kiritimati", "AAA-14"), ("Pacific/Pago_Pago", "BBB11")
 # A set of two comes out in the expected order under every other seed, so code that makes sets gets more of them.
 _SET = re.compile(r"set\(|hash\(|\{[^{}:]*(?:,| for )[^{}:]*\}|\.keys\(\) *[-&|^]")
 _MORE_SEEDS, _QUICK = "3456", 2  # seconds for one run of the tests
+_CALM = {"PYTHONHASHSEED": "0"}
 _FOREIGN_LOCALES = ("tr_TR.UTF-8", "de_DE.UTF-8")  # a dotless i; a decimal comma
 # Python would turn the C locale into UTF-8. What it prints stays UTF-8, since we are the ones who read that.
 _ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "utf-8"}
@@ -33,12 +34,16 @@ def run(bench: Bench, tried: Sequence[Tried]) -> Finding:
     if not bench.test and not held:
         return SKIPPED
     machines = _machines(bench)
-    leads = []
+    leads, older = list[Lead](), list[str]()
     if bench.control and (bench.control.ending != "failed" or not held):
-        leads += _lead("tests", partial(_tests, bench), machines, bench)
-    if held:
-        leads += _lead("attempts", partial(_attempts, bench, tried), machines, bench)
-    return raised(leads) or _VOICE.held("same", machines=len(machines))
+        for cause, failure in _failures(partial(_tests, bench), machines):
+            if not cause or not _is_older_fault(bench, _CALM | cause, failure):
+                leads.append(_lead("tests", cause, failure))
+                break
+            older.append(_named(cause))
+    if held and (first := next(_failures(partial(_attempts, bench, held), machines), None)):
+        leads.append(_lead("attempts", *first))
+    return raised(leads) or _VOICE.held("same", machines=len(machines), older=older)
 
 
 def _machines(bench: Bench) -> list[list[Setting]]:
@@ -50,29 +55,28 @@ def _machines(bench: Bench) -> list[list[Setting]]:
     installed = process.run(["locale", "-a"], bench.change.root, timeout=5, watched=False).stdout
     foreign = next((name for name in _FOREIGN_LOCALES if is_node or f"{name[:5]}.utf" in installed.lower()), None)
     east, west = (zone[not (is_node or Path("/usr/share/zoneinfo", zone[0]).exists())] for zone in (_EAST, _WEST))
+    has_plain_paths = f"{bench.change.root}{bench.folder}".isascii()  # or Python cannot even find the project
     has_sets = any(_SET.search(line) for file in bench.change.having("code") for line in file.added.values())
     is_quick = not bench.control or bench.control.ran.seconds < _QUICK
     seeds = _MORE_SEEDS if has_sets and is_quick and "python" in languages else ()
     return [
         [{"PYTHONHASHSEED": "1"}, {"TZ": east}, *([{"LC_ALL": foreign}] if foreign else [])],
-        [{"PYTHONHASHSEED": "2"}, {"TZ": west}, *([_ASCII] if os.name != "nt" else [])],
+        [{"PYTHONHASHSEED": "2"}, {"TZ": west}, *([_ASCII] if has_plain_paths and os.name != "nt" else [])],
         *([{"PYTHONHASHSEED": seed}] for seed in seeds),
     ]
 
 
-def _lead(what: str, rerun: Rerun, machines: list[list[Setting]], bench: Bench) -> list[Lead]:
-    """All of a machine's settings go in at once. Only after a failure is each tried alone, to name the cause."""
+def _failures(rerun: Rerun, machines: list[list[Setting]]) -> Iterator[tuple[Setting, str]]:
+    """All of a machine's settings go in at once. After a failure each is tried alone, and none, to find the cause."""
     for machine in machines:
         together = {name: value for setting in machine for name, value in setting.items()}
-        if not (failure := rerun(together)):
-            continue
-        calm = {"PYTHONHASHSEED": "0"}
-        if rerun(calm):
-            return [_VOICE.lead("unsteady", [what], what=what, line=failure)]
-        cause = next((setting for setting in machine if rerun(calm | setting)), together)
-        if what == "attempts" or not _is_older_fault(bench, calm | cause, failure):
-            return [_VOICE.lead("differs", [what, *cause], what=what, setting=_named(cause), line=failure)]
-    return []
+        if failure := rerun(together):
+            yield next((setting for setting in [{}, *machine] if rerun(_CALM | setting)), together), failure
+
+
+def _lead(what: str, cause: Setting, failure: str) -> Lead:
+    case = "differs" if cause else "unsteady"
+    return _VOICE.lead(case, [what, *cause], what=what, setting=_named(cause), line=failure)
 
 
 def _tests(bench: Bench, env: Setting) -> str | None:
@@ -80,14 +84,13 @@ def _tests(bench: Bench, env: Setting) -> str | None:
     return None if tests.ending == "passed" else tests.line or tests.ending
 
 
-def _attempts(bench: Bench, tried: Sequence[Tried], env: Setting) -> str | None:
+def _attempts(bench: Bench, held: Sequence[Tried], env: Setting) -> str | None:
     """In order and in one copy, as at first. Only UTF-8 can carry a command that is not ASCII to its program."""
     with bench.copy_alone() as copy:
-        for each in (each for each in tried if each.attempt.cases and each.outcome == "held"):
-            for case in each.attempt.cases:
-                own = env if case.command.isascii() else {k: v for k, v in env.items() if (k, v) not in _ASCII.items()}
-                if attempts.breaks(case, bench, copy, own):
-                    return case.command
+        for case in (case for each in held for case in each.attempt.cases):
+            own = env if case.command.isascii() else {k: v for k, v in env.items() if (k, v) not in _ASCII.items()}
+            if attempts.breaks(case, bench, copy, own):
+                return case.command
     return None
 
 
@@ -99,8 +102,9 @@ def _is_older_fault(bench: Bench, env: Setting, failure: str) -> bool:
         return False
     at_base = bench.retest({file.path: file.before for file in bench.change.files}, env)
     now = bench.retest(env=env)
-    is_named = names & set(re.findall(r"\w+", now.ran.output))
-    return not is_named and bool(now.failures) and now.failures <= at_base.failures
+    is_named = (names | {Path(file.path).stem for file in sources}) & set(re.findall(r"\w+", now.ran.output))
+    is_alike = now.failures <= at_base.failures if now.failures else now.line == at_base.line
+    return is_alike and not is_named
 
 
 def _named(setting: Mapping[str, str]) -> str:

@@ -116,7 +116,7 @@ def _replacements(node: Node, is_python: bool) -> Iterator[tuple[str, bool]]:
     elif node.kind == "regex":
         yield "/(?!)/", False
     elif node.kind in syntax.STRINGS and (opening := re.match(r"\w*('''|\"\"\"|['\"`])", node.text)):
-        yield f"{opening[0]}XX{node.text[opening.end() :]}", _is_key(node)
+        yield f"{opening[0]}XX{opening[1]}", _is_key(node)
     elif node.kind in ("not_operator", "unary_operator", "unary_expression") and re.match(r"not\b|[!-]", node.text):
         yield node.parts[-1].text, False
     elif node.kind in syntax.CALLS and (inner := _wrapped(node)):
