@@ -231,15 +231,6 @@ def parser() -> cli.Parser:
     return top
 
 
-def with_command(argv: list[str]) -> list[str]:
-    """`report` may be left out."""
-    rest = list(argv)
-    while rest and (rest[0] in ("--json", "-C", "--page") or rest[0].startswith("--page=")):
-        del rest[: 2 if rest[0] in ("-C", "--page") else 1]
-    named = rest and rest[0] in ("report", "tasks", "record", "recall", "-h", "--help")
-    return argv if named else ["report", *argv]
-
-
 if __name__ == "__main__":
     bundle.relaunch_in_venv()
-    sys.exit(cli.main(parser(), config.LIMITS, with_command(sys.argv[1:])))
+    sys.exit(cli.main(parser(), config.LIMITS, cli.with_default("report", ("tasks", "record", "recall"))))

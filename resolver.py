@@ -30,8 +30,9 @@ if TYPE_CHECKING:
     from holdwater.review.filter import Sifted
     from holdwater.review.forges import Source
     from holdwater.review.model import PullRequest
-    from holdwater.review.publish import Publication
-    from holdwater.review.session import Entry, Fix, Session
+    from holdwater.review.publication import Publication
+    from holdwater.review.records import Entry, Fix
+    from holdwater.review.session import Session
 
 # The ten stages
 
@@ -86,12 +87,12 @@ def commit(draft: Draft, subject: str, words: dict[str, str]) -> tuple[Fix, list
 
 def push(publication: Publication) -> None:
     """9. A reply may cite only what the reviewer can open, so each commit is first seen on the pull request."""
-    publication.push()
+    review.push.run(publication)
 
 
-def reply(publication: Publication, session: Session) -> None:
+def reply(publication: Publication) -> None:
     """10. Exactly once, in the comment's own thread (pulls/comments/{id}/replies). A serious fix leaves a lesson."""
-    publication.reply(teach=lambda entry: record_lesson(session, entry))
+    review.posting.run(publication, teach=lambda entry: record_lesson(publication.session, entry))
 
 
 # The loop
@@ -181,10 +182,10 @@ def run_commit(options: argparse.Namespace) -> cli.Result:
 
 def run_publish(options: argparse.Namespace) -> cli.Result:
     with review.workspace.opened(config) as space:
-        publication = review.publish.Publication(space, options.dry_run)
+        publication = review.publication.Publication(space, options.dry_run)
         try:
             push(publication)
-            reply(publication, space.session)
+            reply(publication)
         except Problem as problem:
             problem.data |= publication.outcome() | {"next": problem.fix}
             raise

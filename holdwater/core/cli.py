@@ -104,6 +104,14 @@ def progress(message: str) -> None:
     print(visible(secrets.hide_tokens(message)), file=sys.stderr, flush=True)
 
 
+def with_default(command: str, others: Sequence[str]) -> list[str]:
+    """The script's arguments, where that command may be left out."""
+    rest = sys.argv[1:]
+    while rest and (rest[0] in ("--json", "-C", "--page") or rest[0].startswith("--page=")):
+        del rest[: 2 if rest[0] in ("-C", "--page") else 1]
+    return sys.argv[1:] if rest and rest[0] in (command, *others, "-h", "--help") else [command, *sys.argv[1:]]
+
+
 def main(parser: Parser, limits: Limits, argv: Sequence[str] | None = None) -> int:
     """Run the function that the parser puts in `run`, and print its Result or its Problem."""
     argv = list(sys.argv[1:] if argv is None else argv)

@@ -114,13 +114,19 @@ def read(path: Path, limits: Limits) -> Node:
 
 def parse(text: str, name: str, limits: Limits) -> Node:
     """Several documents in one text (JSON Lines, arrays back to back, `---`) become one list."""
-    if text.lstrip().startswith("```") and text.rstrip().endswith("\n```"):  # pasted from a chat
-        text = re.sub("```.*", "", text.rstrip()[:-3], count=1)
+    text = _unpasted(text)
     documents = _json_documents(text, name, limits) or _YamlReader(text, name, limits).documents()
     documents = [document for document in documents if not document.null]
     if len(documents) > 1:
         return Node([member for document in documents for member in document.each()], name)
     return documents[0] if documents else Node("", name, bare=True)
+
+
+def _unpasted(text: str) -> str:
+    """A chat or a web page adds a fence around the whole, and no-break spaces where YAML needs real ones."""
+    if text.lstrip().startswith("```") and text.rstrip().endswith("\n```"):
+        text = re.sub("```.*", "", text.rstrip()[:-3], count=1)
+    return re.sub(r"(?m)^[ \xa0-]*(?:\w+:\xa0)?", lambda found: found[0].replace("\xa0", " "), text)
 
 
 def _too_deep(place: str, limits: Limits) -> BadInput:

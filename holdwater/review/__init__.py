@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from holdwater.core.bundle import import_on_use
 
 if TYPE_CHECKING:
-    from . import approval as approval
     from . import checks as checks
     from . import commit as commit
     from . import confirm as confirm
@@ -17,7 +16,9 @@ if TYPE_CHECKING:
     from . import lesson as lesson
     from . import listing as listing
     from . import plan as plan
-    from . import publish as publish
+    from . import posting as posting
+    from . import publication as publication
+    from . import push as push
     from . import regeneration as regeneration
     from . import session as session
     from . import show as show

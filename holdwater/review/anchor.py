@@ -6,7 +6,7 @@ from pathlib import Path
 
 from holdwater.core.git import Repo
 from holdwater.review import paths
-from holdwater.review.session import Finding
+from holdwater.review.records import Finding
 
 _CONTEXT = 20
 _LARGEST = 16 * 2**20

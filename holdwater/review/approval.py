@@ -10,7 +10,8 @@ from holdwater.core.errors import Gate
 from holdwater.core.settings import Command, Settings
 from holdwater.core.values import Config
 from holdwater.review import toolchain
-from holdwater.review.session import Plan, Session
+from holdwater.review.records import Plan
+from holdwater.review.session import Session
 
 
 def stated(root: Path, verify: Sequence[str], config: Config) -> Settings:

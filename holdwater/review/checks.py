@@ -12,7 +12,7 @@ from holdwater.core.errors import BadInput, CheckFailed
 from holdwater.core.settings import FILE, Command
 from holdwater.review import paths, trial, worktree
 from holdwater.review.draft import Draft
-from holdwater.review.session import Baseline, Plan
+from holdwater.review.records import Baseline, Plan
 from holdwater.review.workspace import Workspace
 from holdwater.review.worktree import Tree
 

@@ -10,7 +10,7 @@ from holdwater.core import cli, process, secrets
 from holdwater.core.errors import BadInput, CheckFailed, Gate
 from holdwater.review import history, landing, message, verdicts, worktree
 from holdwater.review.draft import Draft
-from holdwater.review.session import LONGEST_REASON, Fix
+from holdwater.review.records import LONGEST_REASON, Fix
 
 Words = dict[str, str]  # fields of the group's entries, which change only if the commit is made
 Made = tuple[Fix, list[str]]

@@ -8,7 +8,8 @@ from holdwater.core import cli, state
 from holdwater.core.errors import Gate
 from holdwater.core.values import Config
 from holdwater.review import approval, branch, paths, worktree
-from holdwater.review.session import Baseline, Session
+from holdwater.review.records import Baseline
+from holdwater.review.session import Session
 
 
 def record(session: Session, plan_id: str, include: Sequence[str], config: Config) -> None:

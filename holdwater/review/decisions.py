@@ -13,7 +13,8 @@ from holdwater.core.values import Limits
 from holdwater.review import paths
 from holdwater.review.fetched import Fetched
 from holdwater.review.model import Item
-from holdwater.review.session import LONGEST_REASON, SERIOUS, Entry, Session
+from holdwater.review.records import LONGEST_REASON, SERIOUS, Entry
+from holdwater.review.session import Session
 
 DECISIONS = ("address", "defer", "disagree", "answer", "skip")
 NEED_A_REASON = ("defer", "disagree", "answer")

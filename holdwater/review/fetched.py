@@ -10,7 +10,8 @@ from holdwater.core import cli, state
 from holdwater.core.errors import BadInput
 from holdwater.review import markers
 from holdwater.review.model import Item, Message, PullRequest, Thread
-from holdwater.review.session import Finding, Session
+from holdwater.review.records import Finding
+from holdwater.review.session import Session
 
 VERSION = 1
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from holdwater.core import state
 from holdwater.core.git import Repo
 from holdwater.core.values import CommitFormat
-from holdwater.review.session import Entry, Fix
+from holdwater.review.records import Entry, Fix
 
 _DEPTH = 2000
 

@@ -14,7 +14,8 @@ from holdwater.review.forges import Forge, Source, saved
 from holdwater.review.forges.outbox import Outbox
 from holdwater.review.ledger import Ledger
 from holdwater.review.model import Item, PullRequest, Skipped
-from holdwater.review.session import Hold, Session, for_source
+from holdwater.review.records import Hold
+from holdwater.review.session import Session, for_source
 
 _SKIPPED = "skipped by you"
 

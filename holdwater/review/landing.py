@@ -12,7 +12,8 @@ from holdwater.core.values import CommitFormat
 from holdwater.review import history, worktree
 from holdwater.review.guard import Guard
 from holdwater.review.history import Commit
-from holdwater.review.session import Fix, Session
+from holdwater.review.records import Fix
+from holdwater.review.session import Session
 
 
 def settle(

@@ -6,7 +6,7 @@ from holdwater.review import filter, findings, markers
 from holdwater.review.fetched import Index
 from holdwater.review.findings.answers import ANSWERED
 from holdwater.review.model import Message, PullRequest, Thread
-from holdwater.review.session import Entry
+from holdwater.review.records import Entry
 
 
 class Ledger:

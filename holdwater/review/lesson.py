@@ -12,7 +12,8 @@ from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Config
 from holdwater.review.model import SEVERITIES
-from holdwater.review.session import Entry, Session
+from holdwater.review.records import Entry
+from holdwater.review.session import Session
 
 _CODE = re.compile(r"(?ms)^(`{3,})[^`\n]*$.*?(?:^\1$|\Z)")
 _QUOTED = 600  # characters of the finding

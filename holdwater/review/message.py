@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from holdwater.core import render, secrets, text
 from holdwater.core.values import CommitFormat
-from holdwater.review.session import Entry, Finding, Plan
+from holdwater.review.records import Entry, Finding, Plan
 
 _LONGEST_SUBJECT = 72
 _MEANS_SOMETHING = re.compile(r"(?im)^(?=[ \t]*(?:[a-z0-9]+(?:-[a-z0-9]+)+[ \t]*:|---|This reverts commit))")

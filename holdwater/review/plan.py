@@ -12,7 +12,8 @@ from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 from holdwater.core.values import Config
 from holdwater.review import approval, branch, generated, history, message, paths, replies, toolchain, worktree
-from holdwater.review.session import Entry, Plan, Session
+from holdwater.review.records import Entry, Plan
+from holdwater.review.session import Session
 
 _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "pre-push")
 

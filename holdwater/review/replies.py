@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from holdwater.core import render, secrets, text
 from holdwater.review import markers
-from holdwater.review.session import Entry, Session
+from holdwater.review.records import Entry
+from holdwater.review.session import Session
 
 LONGEST_BODY = 65_536
 _BETWEEN = "\n\n---\n\n"

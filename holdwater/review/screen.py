@@ -16,7 +16,7 @@ from rich.text import Text
 from holdwater.core import cli, secrets, text
 from holdwater.core.errors import Problem
 from holdwater.core.values import Limits
-from holdwater.review.session import Entry, Finding
+from holdwater.review.records import Entry, Finding
 from holdwater.review.show import Excerpt
 
 _SIDE_BY_SIDE = 130  # columns

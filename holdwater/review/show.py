@@ -10,7 +10,8 @@ from holdwater.core.git import Repo
 from holdwater.core.values import Config
 from holdwater.review import anchor, generated, paths
 from holdwater.review.fetched import Fetched
-from holdwater.review.session import Finding, Session
+from holdwater.review.records import Finding
+from holdwater.review.session import Session
 
 _AROUND = 12
 _MOST = 120  # lines

@@ -7,7 +7,8 @@ from typing import Any
 from holdwater.core import cli
 from holdwater.core.values import Config
 from holdwater.review import approval, worktree
-from holdwater.review.session import Entry, Session
+from holdwater.review.records import Entry
+from holdwater.review.session import Session
 
 
 def next_step(session: Session) -> str:

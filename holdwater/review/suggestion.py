@@ -7,7 +7,7 @@ from holdwater.core.errors import BadInput, Gate
 from holdwater.review import anchor, paths, worktree
 from holdwater.review.draft import Draft
 from holdwater.review.fetched import Fetched
-from holdwater.review.session import Entry, Finding
+from holdwater.review.records import Entry, Finding
 
 _BY_HAND = "Make the edit yourself, and commit without --suggestion."
 

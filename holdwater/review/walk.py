@@ -12,7 +12,8 @@ from holdwater.core.errors import BadInput, CheckFailed, Gate
 from holdwater.core.values import Config
 from holdwater.review import message, screen, session, show, worktree
 from holdwater.review.fetched import Fetched
-from holdwater.review.session import Entry, Finding, Session
+from holdwater.review.records import Entry, Finding
+from holdwater.review.session import Session
 
 _DECISIONS = {"a": "address", "d": "defer", "g": "disagree", "r": "answer", "s": "skip", "l": "later", "e": "end here"}
 _REASONS = {

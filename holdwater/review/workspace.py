@@ -11,7 +11,8 @@ from holdwater.core.errors import Problem
 from holdwater.core.values import Config
 from holdwater.review import approval, landing, session
 from holdwater.review.guard import Guard
-from holdwater.review.session import Baseline, Fix, Plan, Session
+from holdwater.review.records import Baseline, Fix, Plan
+from holdwater.review.session import Session
 
 
 class Workspace:

@@ -60,8 +60,9 @@ def test_any_text_is_read_or_refused_but_never_a_crash(text):
         assert isinstance(strict_yaml.parse(text, "f", LIMITS), strict_yaml.Node)
 
 
-def test_a_markdown_fence_around_the_whole_is_passed_over():
-    assert fields("```yaml\nreason: Safe.\n```\n")["reason"].place == "f.yaml, line 2"
+def test_what_pasting_from_a_chat_adds_is_passed_over():
+    reason = fields("```yaml\nreason:\xa05\xa0kg\n```\n")["reason"]
+    assert (reason.text(), reason.place) == ("5\xa0kg", "f.yaml, line 2")
 
 
 def test_settings_are_read_with_every_key(folder):

@@ -108,6 +108,18 @@ def test_a_fix_that_is_force_pushed_away_during_a_failed_write_is_not_claimed(sh
     assert shop.json("publish", expect=3)["held"] and not thread.replies and len(shop.github.writes) == 1
 
 
+def test_a_force_push_between_two_replies_stops_the_second(shop):
+    first, second = shop.pull.thread("One."), shop.pull.thread("Two.", "cart.py", 1)
+    a, b = shop.fetch()
+    shop.approve(address(a), address(b))
+    sha = shop.fix(a)
+    shop.fix(b, files={"cart.py": "2\n"})
+    rewind = ("--git-dir", str(shop.pull.bare), "branch", "--force", "feature", sha)
+    shop.github.after = lambda request: request.is_write and shop.git(*rewind)
+    assert [hold["id"] for hold in shop.json("publish", expect=3)["held"]] == [b]
+    assert (len(first.replies), second.replies) == (1, [])
+
+
 def test_a_reply_waits_until_github_shows_the_commit(shop):
     old = shop.head
     thread, _, sha = fixed(shop)

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from holdwater.review import paths
-from holdwater.review.session import Entry, Finding, Fix, Hold, Session
+from holdwater.review.records import Entry, Finding, Fix, Hold
+from holdwater.review.session import Session
 
 STORED = Path(__file__).with_name("stored")
 entries = st.builds(

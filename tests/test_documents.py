@@ -1,0 +1,86 @@
+"""The commands that SKILL.md and the README show are run as they stand."""
+
+import os
+import re
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+from tests.support.checkout import FIXED
+from tests.support.project import ROOT
+
+README, SKILL = ((ROOT / name).read_text("utf-8") for name in ("README.md", "SKILL.md"))
+PAGES = [path for pattern in ("*.md", "docs/*.md", "references/*.md") for path in sorted(ROOT.glob(pattern))]
+
+
+def blocks(page, language):
+    return [textwrap.dedent(block) for _, block in re.findall(rf"(?ms)^( *)```{language}\n(.*?)^\1```", page)]
+
+
+def section(title):
+    return SKILL.partition(f"\n## {title}")[2].partition("\n## ")[0]
+
+
+def shell(project, script, expect=0):
+    env = os.environ | project.env | {"SKILL": str(ROOT)}
+    done = subprocess.run(["sh", "-ec", script], cwd=project.path, env=env, capture_output=True, text=True)
+    assert done.returncode == expect, script + done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_skills_steps_resolve_a_review(shop):
+    threads = [shop.pull.thread(words) for words in ("Off by one.", "Start at 0.", "Use the settings.")]
+    names = {f"ID{number}": id for number, id in enumerate(shop.fetch(), 1)}
+    for script in blocks(section("Resolve"), "sh"):
+        if "commit" in script:
+            shop.write("pager.py", FIXED)
+        shown = shell(shop, re.sub(r"\bID\d|PLAN_ID", lambda found: names[found[0]], script))
+        names["PLAN_ID"] = shown.split()[-1]
+    assert shop.pull.head in threads[0].replies[0] and [len(thread.replies) for thread in threads] == [1, 1, 1]
+
+
+def test_the_skills_plan_verifies_a_fix(project, tmp_path):
+    example = ROOT / "examples" / "pagination"
+    project.commit("Start", {"pager.py": (example / "before/pager.py").read_text(), "pytest.ini": "[pytest]"})
+    project.write("pager.py", (example / "pager.py").read_text())
+    project.write("tests/test_pager.py", (example / "test_pager.py").read_text())
+    (tmp_path / "plan.yaml").write_text(*blocks(section("Verify"), "yaml"))
+    run, quick, check = re.findall(r'`(python "\$SKILL[^`]+)`', section("Verify"))
+    assert "### Verdict" in shell(project, run.replace("/tmp", str(tmp_path)) + " -o ../REPORT.md")
+    shell(project, check.replace("REPORT.md", "../REPORT.md"))
+    filled = quick.replace("TEXT", "It prints three.").replace("CMD", "echo 2").replace("STDOUT", "3")
+    assert "FAIL" in shell(project, filled, expect=1)
+
+
+def test_the_skills_steps_record_triage_and_make_a_task(project):
+    report, tasks, record_and_recall = blocks(section("Learn"), "sh")
+    assert "Watch for: Test totals" in shell(project, record_and_recall)
+    assert "Export lost its last page" in shell(project, report)
+    shell(project, tasks)
+    assert list(project.path.glob("evals/*/criteria.json"))
+
+
+def test_the_readmes_commands_run_and_its_transcript_is_the_demos(folder):
+    set_up, tests, *others = (line for block in blocks(README, "sh") for line in block.splitlines())
+    ci = (ROOT / ".ci/run").read_text()
+    assert tests in ci and set_up.startswith('python3 -m venv .venv && .venv/bin/pip install -q -e ".[test]" && ')
+    folder.env["HOME"] = str(folder.path)
+
+    def run(line, expect=0):
+        return shell(folder, f"cd '{ROOT}'; {line.replace('.venv/bin/python', sys.executable)}", expect)
+
+    (transcript,) = blocks(README, "text")
+    parts = map(re.escape, transcript.split("...\n"))
+    assert re.search(".*".join(parts), run(set_up.split(" && ")[-1]), re.DOTALL)
+    install, verify, triage = others
+    assert ".claude/skills/holdwater" in run(install)
+    assert "FAIL" in run(verify, expect=1) and "What keeps going wrong" in run(triage)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.relative_to(ROOT).as_posix())
+def test_every_link_leads_somewhere(page):
+    for target, _, anchor in re.findall(r"\]\((?!http)([^)#]*)(#([^)]*))?\)", page.read_text("utf-8")):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target if target else page).read_text("utf-8"))
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings], target
