@@ -88,8 +88,8 @@ def _judge(case: Case, ran: Ran, change: Change, timeout: float) -> _Judged:
     miss = _first_miss(expect, ran)
     # "It must fail" is met by a missing tool too, so only an expectation of what is printed outweighs an obstacle.
     if miss or not (expect.stdout or expect.contains or expect.matches or expect.exit in obstacles.NOT_RUNNABLE):
-        obstacle = obstacles.missing_program(ran, change) or (miss and obstacles.missing_service(ran))
-        if obstacle:
+        obstacle = obstacles.missing_program(ran, change) or obstacles.missed_the_project(ran, change)
+        if obstacle := obstacle or (miss and obstacles.missing_service(ran)):
             return _Judged(case, ran, "blocked", say("attempt", "missing", line=obstacle))
     if miss:
         return _Judged(case, ran, "broke", miss)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from holdwater.core.process import Ran
 from holdwater.verify.change import Change
@@ -19,6 +19,10 @@ _SERVICE = re.compile(
     r"(?i)connection refused|\b(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN)\b|could not resolve host|name or service not known"
     r"|failure in name resolution|network is unreachable|(?:could not|couldn't|cannot|can't|failed to) connect to"
 )
+_SCRIPT = re.compile(r"can't open file '(.+?)': \[Errno 2\]|(?s:Cannot find module '(/[^']+)'.*requireStack: \[\])")
+_FIRST_IMPORT = re.compile(
+    r'\ATraceback .*\n  File "(.+?)", .*\n(?:    .*\n)*(ModuleNotFoundError: No module named \'(\w+)\')'
+)
 _TAIL = 20_000
 
 
@@ -30,6 +34,20 @@ def missing_program(ran: Ran, change: Change) -> str | None:
         return ran.stderr.strip().rpartition("\n")[2] or f"exit {ran.code}"
     if ran.code and (found := _MODULE.search(ran.output[-_TAIL:])):
         return None if is_own_module(found[1] or found[2], change) else found[0]
+    return None
+
+
+def missed_the_project(ran: Ran, change: Change) -> str | None:
+    """The words which show that an attempt never got as far as the code, through a slip in a path."""
+    if found := _SCRIPT.search(ran.stderr[:_TAIL]):
+        is_deleted = any(change.root / file.path == Path(found[1] or found[2]) for file in change.whole)
+        return None if is_deleted else found[0].partition("\n")[0]
+    if (found := _FIRST_IMPORT.match(ran.stderr)) and not Path(found[1]).is_relative_to(change.root):
+        exists = any(
+            found[3] in PurePosixPath(path).with_suffix("").parts for path in change.project if found[3] in path
+        )
+        is_deleted = any(file.after is None and PurePosixPath(file.path).stem == found[3] for file in change.whole)
+        return found[2] if exists and not is_deleted else None
     return None
 
 

@@ -33,6 +33,16 @@ def test_the_verdict_follows_from_what_happened(folder, verify, plan, verdict, r
     assert report_format.check(result["report"]) == (verdict, [], [])
 
 
+def test_a_slip_in_an_attempts_path_is_blocked_but_the_projects_own_bad_import_broke(folder, verify, python):
+    folder.write("lib/pager.py", "import sizes")
+    folder.write("lib/sizes.py", "")
+    commands = ["no_such_script.py", '-c "import pager"', '-c "import lib.pager"']
+
+    result = verify(folder, attempts=[{"run": f"{python} {command}"} for command in commands])
+
+    assert [attempt["outcome"] for attempt in result["attempts"]] == ["blocked", "blocked", "broke"]
+
+
 def test_a_spent_budget_is_neither_pass_nor_fail(folder, verify):
     result = verify(folder, "--budget", "0", attempts=[HELD])
 
