@@ -51,7 +51,8 @@ def run(bench: Bench, _: Sequence[Tried]) -> Finding:
     if not survived:
         return SKIPPED
     # Two guards against one bug cover for each other, so that neither is missed alone.
-    if len(survived) > 1 and bench.retest(mutants.together(sorted(survived, key=made.index))).ending == "failed":
+    together = mutants.together(sorted(survived, key=made.index))
+    if len(survived) > 1 and bench.retest(together).ending in ("failed", "hung"):
         return _VOICE.held("caught-together", survivors=notes)
     bench.require_reach()
     paths = sorted({mutant.file.path for mutant in survived})
