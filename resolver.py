@@ -52,9 +52,9 @@ def filter_comments(session: Session, pr: PullRequest, everything: bool) -> Sift
 def assess(session: Session, decided: list[Entry], checks: list[str]) -> dict[str, Any]:
     """3. Reviewers can be wrong, so each comment is judged: address, defer or disagree. The result is a plan."""
     changes = review.plan.merge(session, decided, config)
-    session.plan = review.plan.make(session, checks, cli.on_terminal(), config)
+    session.plan = review.plan.make(session, checks, cli.on_terminal(), changes, config)
     session.save()
-    return review.plan.describe(session, session.plan, config) | {"changes": changes}
+    return review.plan.describe(session, session.plan, config)
 
 
 def confirm(session: Session, plan_id: str, include: list[str]) -> None:
@@ -247,7 +247,7 @@ def parser() -> cli.Parser:
     sub = commands.add_parser("confirm", help="record the user's yes to the plan")
     sub.add_argument("plan_id", metavar="PLAN_ID")
     sub.add_argument("--include", action="append", default=[], metavar="PATH", help="let its earlier edits into a fix")
-    sub.set_defaults(run=run_confirm)
+    sub.set_defaults(run=run_confirm, paged=False)
 
     sub = commands.add_parser("commit", help="regenerate, verify and commit the edit for an item and its group")
     sub.add_argument("id", metavar="ID")
@@ -261,14 +261,15 @@ def parser() -> cli.Parser:
     sub.add_argument("--verdict", default="", metavar="ID", help="cite this verdict of verify_report.py in the reply")
     sub.add_argument("--cause", default="", metavar="TEXT", help="for the lesson: the root cause")
     sub.add_argument("--prevent", default="", metavar="TEXT", help="for the lesson: what would have prevented it")
-    sub.set_defaults(run=run_commit)
+    sub.set_defaults(run=run_commit, paged=False)
 
     sub = commands.add_parser("publish", help="push, reply and resolve")
     sub.add_argument("--dry-run", action="store_true", help="show what would be pushed and posted")
-    sub.set_defaults(run=run_publish)
+    sub.set_defaults(run=run_publish, paged=False)
 
     commands.add_parser("status", help="where things stand, and what comes next").set_defaults(run=run_status)
-    commands.add_parser("abort", help="forget the plan; commits and edits stay").set_defaults(run=run_abort)
+    sub = commands.add_parser("abort", help="forget the plan; commits and edits stay")
+    sub.set_defaults(run=run_abort, paged=False)
     return top
 
 

@@ -19,6 +19,8 @@ def python_in(venv: str) -> str:
 
 def relaunch_in_venv() -> None:
     """Start again under the folder's .venv, if there is one and this interpreter is too old or lacks a dependency."""
+    if sys.getfilesystemencoding() != "utf-8":  # git's file names are UTF-8, whatever the locale
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *getattr(sys, "orig_argv", ["", *sys.argv])[1:]])
     venv = os.path.join(ROOT, ".venv")
     python, too_old = python_in(venv), sys.version_info[:2] < OLDEST_PYTHON
     if not os.path.exists(python) or os.path.realpath(sys.prefix) == os.path.realpath(venv):

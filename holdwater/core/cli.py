@@ -113,7 +113,10 @@ def with_default(command: str, others: Sequence[str]) -> list[str]:
 
 
 def main(parser: Parser, limits: Limits, argv: Sequence[str] | None = None) -> int:
-    """Run the function that the parser puts in `run`, and print its Result or its Problem."""
+    """Run the function that the parser puts in `run`, and print its Result or its Problem.
+
+    A command that acts, and so cannot be run again for its next page, sets `paged` to False.
+    """
     argv = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -121,12 +124,12 @@ def main(parser: Parser, limits: Limits, argv: Sequence[str] | None = None) -> i
     as_json = "--json" in argv
     try:
         arguments = parser.parse_args(argv)
-        page = getattr(arguments, "page", 1)
-        if page < 1:
-            raise BadInput(f"There is no page {page}.", "Pages start at --page 1.")
+        page, paged = getattr(arguments, "page", 1), getattr(arguments, "paged", True)
+        if page < 1 or (page > 1 and not paged):
+            raise BadInput(f"There is no page {page}.", "Pages start at 1." if paged else "Leave out --page.")
         _enter(getattr(arguments, "directory", None))
         result: Result = arguments.run(arguments)
-        _print(_json(result.data) if as_json else _text(result, page, argv, limits), sys.stdout)
+        _print(_json(result.data) if as_json else _text(result, page if paged else None, argv, limits), sys.stdout)
         return result.code
     except (Exception, KeyboardInterrupt) as error:
         problem = as_problem(error)
@@ -183,11 +186,11 @@ def _safe(text: str) -> str:
     return secrets.hide_tokens(visible(text))
 
 
-def _text(result: Result, number: int, argv: list[str], limits: Limits) -> str:
+def _text(result: Result, number: int | None, argv: list[str], limits: Limits) -> str:
     body = _safe(result.words).strip("\n")
     footer = _safe(f"\n\nNext: {result.data['next']}") if result.data.get("next") else ""
-    if result.code:
-        return _within(body, footer, limits.failure_page)
+    if result.code or number is None:
+        return _within(body, footer, limits.failure_page if result.code else limits.page)
     pages = paging.pages(body, limits.page - _FOOTER_ROOM)
     if number > len(pages):
         raise BadInput(f"There is no page {number}: the last is {len(pages)}.", f"Use --page {len(pages)} or lower.")

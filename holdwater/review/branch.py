@@ -11,18 +11,21 @@ from holdwater.review.session import Session
 def require(session: Session) -> Checkout:
     """The checkout, if it is on the pull request's branch and git is between operations."""
     worktree.require_at_rest(session.repo)
-    checkout, wanted = remotes.read(session.repo), session.head.get("branch")
-    if not wanted and session.baseline and session.confirmed == (session.plan and session.plan.id):
-        wanted = session.baseline.branch  # saved files need not name the branch, so the confirmed one counts
-    if checkout.branch and (not wanted or _is_checked_out(session, checkout, wanted)):
+    checkout, named = remotes.read(session.repo), session.head.get("branch")
+    wanted = named or (session.plan.branch if session.plan else "")
+    if checkout.branch and (_is_checked_out(session, checkout, wanted) if named else checkout.branch == wanted):
         if session.repo.commit_of("HEAD"):
             return checkout
         raise Gate("This branch has no commit yet.", "Commit the project first, then retry.")
     here = f"on {checkout.branch}" if checkout.branch else "on no branch"
     home = f" of {session.head['repo']}" if session.head.get("repo") else ""
-    how = f" (`gh pr checkout {session.source.number}`)" if session.source.host else ""
+    how = (
+        f" (`gh pr checkout {session.source.number}`)"
+        if session.source.host
+        else ", or assess again here" * (not named)
+    )
     raise Gate(
-        f"The checkout is {here}, not on the pull request's branch{f' {wanted}{home}' if wanted else ''}.",
+        f"The checkout is {here}, not on the pull request's branch {wanted}{home}.",
         f"Switch to that branch{how}, then retry.",
     )
 

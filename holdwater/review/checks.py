@@ -58,7 +58,11 @@ class Checks:
         """Take in the tree after a command, which was free to rewrite `ours`."""
         self.tree, now = tree, tree.fingerprints
         made, self._space.guard.made = self._space.guard.made, []
-        self._baseline.by_products.update({path: now[path] for path in made if path in now})
+        if made := [path for path in made if path in now and path not in self._baseline.by_products]:
+            self._space.warn(
+                f"New files from a command stay out of commits, unless --also names them: {worktree.some(made)}."
+            )
+        self._baseline.by_products.update({path: now[path] for path in made})
         for known in (self._baseline.by_products, self._baseline.regenerated):
             known.update({path: now[path] for path in ours if path in known and path in now})
         self._session.save()
@@ -75,10 +79,10 @@ class Checks:
         return CheckFailed(message, step, output=secrets.mask(ran.output))
 
     def _guarded(self, line: str, free: Sequence[str]) -> process.Ran:
-        ours = [*free, *self.by_products()]
-        with self._space.guard.watching(self.tree, ours):
+        ours = [*self.by_products(), *(path for path in free if path in self._baseline.regenerated)]
+        with self._space.guard.watching(self.tree, [path for path in free if path not in ours], ours):
             ran = self.run(line)
-        self.note(self._space.guard.finish(), ours)
+        self.note(self._space.guard.finish(ran), ours)
         return ran
 
     def _key(self, line: str) -> str:

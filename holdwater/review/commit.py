@@ -8,7 +8,7 @@ from pathlib import Path
 
 from holdwater.core import cli, process, secrets
 from holdwater.core.errors import BadInput, CheckFailed, Gate
-from holdwater.review import history, landing, message, verdicts, worktree
+from holdwater.review import history, hooks, landing, message, verdicts, worktree
 from holdwater.review.draft import Draft
 from holdwater.review.records import LONGEST_REASON, Fix
 
@@ -43,10 +43,19 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
             "entries": {entry.id: words for entry in group},
         }
         session.save()
+        own_hooks = space.guard.folder / "hooks"
         cli.progress(f"Committing {worktree.some(files)}")
         with space.guard.watching(draft.tree, files, commits=True):
             ran = process.run(
-                ["git", "commit", "--quiet", "--cleanup=whitespace", "--file", str(text)],
+                [
+                    "git",
+                    *hooks.stand_ins(repo, files, own_hooks),
+                    "commit",
+                    "--quiet",
+                    "--cleanup=whitespace",
+                    "--file",
+                    str(text),
+                ],
                 repo.root,
                 timeout=draft.plan.settings.timeout,
                 keep=space.config.LIMITS.output_bytes,
@@ -55,13 +64,15 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
                 attended=True,
             )
     session.committing["made"] = ran.ok
-    fix = landing.settle(session, space.guard, space.guard.finish, space.warn, space.config.COMMIT)
+    fix = landing.settle(session, space.guard, lambda: space.guard.finish(ran), space.config.COMMIT)
     if not fix:
         raise CheckFailed(
             f"`git commit` {'ran out of time' if ran.timed_out else 'failed'}. The edits are kept.",
             "Mend what git or its hook names, then run the same command again.",
             output=secrets.mask(ran.output),
         )
+    if strays := hooks.swept_up(files, own_hooks):
+        space.warn(f"A hook also staged {worktree.some(strays)}. That was left out of the commit.")
     return fix, files
 
 
@@ -71,7 +82,12 @@ def _staged(draft: Draft, index: Path) -> dict[str, str]:
     if (draft.repo.git_dir / "index").exists():
         shutil.copy2(draft.repo.git_dir / "index", index)
     draft.repo.git("read-tree", "--reset", "HEAD", env=env)
-    names = "".join(f"{path}\0" for path in draft.files)
+    # What was done in the index alone counts too: `git rm --cached`, or `git add --chmod`.
+    changes = {path: draft.tree.changes[path] for path in draft.files}
+    staged = (f"{c.staged}\t{path}\0" for path, c in changes.items() if c.staged not in ("", "intended", c.committed))
+    if entries := "".join(staged):
+        draft.repo.git("update-index", "-z", "--index-info", stdin=entries, env=env)
+    names = "".join(f"{path}\0" for path, change in changes.items() if not change.dropped)
     draft.repo.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names, env=env)
     return env
 
@@ -90,7 +106,7 @@ def existing(draft: Draft, same_as: str | None, words: Words, adds_files: bool) 
         for entry in draft.group:
             draft.session.update(entry.id, **words)
         draft.session.save()
-    return first.fixes[-1], landing.files_of(draft.repo, first.fixes[-1].sha)
+    return first.fixes[-1], history.files_of(draft.repo, first.fixes[-1].sha)
 
 
 def _adopt(draft: Draft, revision: str, words: Words) -> Made:
@@ -99,7 +115,7 @@ def _adopt(draft: Draft, revision: str, words: Words) -> Made:
         raise BadInput(f"--same-as {revision} is not a commit in this repository.", "Give an id from `git log`.")
     if not history.is_ancestor(repo, sha, "HEAD"):
         raise Gate(f"{sha[:7]} is not on this branch.", "Give a commit that `git log` shows here.")
-    fix, files = history.log(repo, sha, most=1)[0].fix, landing.files_of(repo, sha)
+    fix, files = history.log(repo, sha, most=1)[0].fix, history.files_of(repo, sha)
     if history.History(repo, draft.tree.head, draft.space.config.COMMIT).is_undone(fix):
         raise Gate(f"{sha[:7]} was undone later on this branch.", "Make the fix again, and commit that.")
     if draft.wanted and draft.wanted.isdisjoint(files):

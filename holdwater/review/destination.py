@@ -44,7 +44,7 @@ class Destination:
         cli.progress(f"Pushing to {self.label}")
         with space.guard.watching(worktree.read(space.repo)):  # for the pre-push hook
             ran = self._git(("push", "--no-follow-tags", "--", self._remote, f"{sha}:{self._ref}"), timeout)
-        space.guard.finish()
+        space.guard.finish(ran)
         if not ran.ok:
             raise RemoteFailed(
                 f"The push to {self.label} was rejected, so nothing was posted.",

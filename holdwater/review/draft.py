@@ -20,13 +20,15 @@ class Draft:
             raise Gate("The plan was confirmed in another work tree.", cli.command("confirm", self.plan.id))
         self.tree = worktree.read(self.repo)
         self.wanted = {path for entry in self.group for path in entry.files}
+        self._for_later: set[str] = set()  # left out of this commit, and planned for another
         for theirs in (self.baseline.dirty, self.baseline.left_out):
             for path in theirs.keys() - self.tree.changes.keys():  # they have committed or dropped it since
                 del theirs[path]
 
     @property
     def files(self) -> list[str]:
-        changed = (path for path in self.tree.changes if not worktree.is_litter(path))
+        stay_out = {*self._for_later, *(self.baseline.by_products.keys() - self.wanted)}
+        changed = (path for path in self.tree.changes if path not in stay_out and not worktree.is_litter(path))
         return sorted(p for p in changed if paths.under(p, self.wanted) and not self.baseline.is_users(p))
 
     @property
@@ -37,13 +39,17 @@ class Draft:
 
     def choose(self, also: Sequence[str], without: Sequence[str]) -> None:
         """Every file that changed since the user's yes must be in the plan, or be named."""
-        added, dropped = paths.typed(self.repo.root, also), paths.typed(self.repo.root, without)
         changes = self.tree.fingerprints
+        added, dropped = (paths.typed(self.repo.root, names, changes) for names in (also, without))
+        later = {path for e in self.session.open_entries if e.waiting and e not in self.group for path in e.files}
         if idle := [name for name in added if not any(paths.under(path, [name]) for path in changes)]:
             raise BadInput(f"--also names {worktree.some(idle)}, where git sees no change.", "Check the path.")
         for path, mark in changes.items():
             if path in dropped or (paths.under(path, dropped) and path not in added):
-                self.baseline.left_out[path] = mark
+                if paths.under(path, later):
+                    self._for_later.add(path)
+                else:
+                    self.baseline.left_out[path] = mark
             elif paths.under(path, added):
                 self.baseline.left_out.pop(path, None)
         self.session.save()
@@ -51,7 +57,7 @@ class Draft:
         mixed = [path for path in self.baseline.dirty if path not in self.baseline.left_out]
         if mixed := [path for path in mixed if paths.under(path, self.wanted)]:
             raise confirm.in_the_way(mixed, self.plan.id)
-        unsettled = self._unsettled(changes)
+        unsettled = self._unsettled(changes, later)
         self._refuse_hand_edits([*self.files, *unsettled])
         if unsettled:
             first = unsettled[0]
@@ -77,8 +83,7 @@ class Draft:
         rules = self.plan.settings.regenerate
         return path in self.baseline.regenerated or any(paths.matches(path, rule.outputs) for rule in rules)
 
-    def _unsettled(self, changes: dict[str, str]) -> list[str]:
-        later = {path for entry in self.session.open_entries if entry.waiting for path in entry.files}
+    def _unsettled(self, changes: dict[str, str], later: set[str]) -> list[str]:
         return [
             path
             for path in self.left_out

@@ -18,10 +18,11 @@ from typing import Any
 from holdwater.core import process, state
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
-from holdwater.review import paths, worktree
+from holdwater.review import worktree
 from holdwater.review.worktree import FOLDER, MISSING, Change, Tree
 
 VERSION = 1
+Adopt = Callable[[list[str]], Collection[str]]
 
 
 class Guard:
@@ -31,53 +32,65 @@ class Guard:
         self.trace = self.folder / "trace"
         self._journal, self._copies = self.folder / "journal.json", self.folder / "copies"
         self._kept = repo.state_dir / "kept" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+        self._copied: dict[str, str] = {}
         self.made: list[str] = []  # new files, which are never deleted
 
     @contextlib.contextmanager
-    def watching(self, before: Tree, free: Collection[str] = (), commits: bool = False) -> Iterator[None]:
-        """The `free` paths may change. With `commits`, so may HEAD."""
-        shutil.rmtree(self._copies, ignore_errors=True)
-        for name, change in before.changes.items():
-            if change.fingerprint not in (MISSING, FOLDER) and not worktree.is_litter(name):
-                _copy(self._repo.root / name, self._copies / name, change.fingerprint.startswith("large"))
+    def watching(
+        self, before: Tree, fix: Collection[str] = (), ours: Collection[str] = (), commits: bool = False
+    ) -> Iterator[None]:
+        """The `fix` may be reformatted but not wiped. `ours` may change at will, and with `commits`, so may HEAD."""
+        for name, mark in before.fingerprints.items():
+            if mark not in (MISSING, FOLDER, self._copied.get(name)) and not worktree.is_litter(name):
+                _copy(self._repo.root / name, self._copies / name, mark.startswith("large"))
+                self._copied[name] = mark
         self.trace.unlink(missing_ok=True)
-        journal = {"before": before, "free": list(free), "commits": commits}
-        state.save(self._journal, VERSION, journal)
+        state.save(self._journal, VERSION, {"before": before, "fix": list(fix), "ours": list(ours), "commits": commits})
         try:
             yield
         except BaseException:
-            self.finish(cut_short=True)
+            self.finish(None)
             raise
 
-    def finish(self, adopt: Callable[[list[str]], Collection[str]] | None = None, cut_short: bool = False) -> Tree:
+    def finish(self, ran: process.Ran | None, adopt: Adopt | None = None) -> Tree:
         """Put things back, except the changed paths that `adopt` picks. Returns the tree as it then is."""
         journal = state.load(self._journal, VERSION)
         assert journal
-        return self._put_back(journal, adopt, cut_short, until=None)
+        return self._put_back(journal, ran, adopt, until=None)
 
     def recover(self) -> None:
         """After a kill. What changed later than the command's last moment is the user's doing, and stays."""
         if journal := state.load(self._journal, VERSION):
-            self._put_back(journal, None, cut_short=True, until=process.wait_for_orphan(self.trace))
+            self._put_back(journal, None, None, until=process.wait_for_orphan(self.trace))
+        self.close()
+
+    def close(self) -> None:
+        """The copies serve one command after another, and go once no journal needs them."""
+        if not self._journal.exists():
+            shutil.rmtree(self._copies, ignore_errors=True)
+            self._copied.clear()
 
     def _put_back(
-        self,
-        journal: dict[str, Any],
-        adopt: Callable[[list[str]], Collection[str]] | None,
-        cut_short: bool,
-        until: int | None,
+        self, journal: dict[str, Any], ran: process.Ran | None, adopt: Adopt | None, until: int | None
     ) -> Tree:
         head, branch, stored = journal["before"]
         before = {name: Change(*change) for name, change in stored.items()}
         now = worktree.read(self._repo)
         moved = now.head != head and not (journal["commits"] and self._is_child(now.head, head))
         if moved or now.branch != branch:
-            return self._give_up(before, now, quietly=cut_short)
-        changed = [name for name in {**before, **now.changes} if self._differs(name, before, now)]
+            return self._give_up(before, now, quietly=not ran)
+        changed = [n for n in {**before, **now.changes} if self._differs(n, before, now) and not worktree.is_litter(n)]
         # A formatter that is cut short may leave half a file, so then even the fix goes back to how it was.
-        free = set() if cut_short and now.head == head else {*journal["free"], *(adopt(changed) if adopt else ())}
+        free: set[str] = set()
+        if now.head != head:
+            free = {*journal["fix"]}
+        elif ran and not ran.timed_out:
+            reworded = [name for name in changed if name in journal["fix"] and not self._is_wiped(name, now, ran)]
+            free = {*reworded, *journal["ours"], *(adopt(changed) if adopt else ())}
+        for name in {*changed} & {*journal["fix"]} & free:
+            self._keep(self._copies / name, f"before/{name}")
         restored, left = [], []
-        for name in (name for name in changed if not paths.under(name, free) and not worktree.is_litter(name)):
+        for name in (name for name in changed if name not in free):
             if until is not None and self._is_later_edit(name, until):
                 left += [name] if name in before else []
             elif name in before or not now.changes[name].is_new:
@@ -90,8 +103,17 @@ class Guard:
         self._restore(restored, before)
         if kept := [name for name in left if self._keep(self._copies / name, f"before/{name}")]:
             self._warn(f"Left as they are now: {worktree.some(kept)}. Earlier versions are in {self._kept}.")
-        self._close()
+        self._journal.unlink()
         return worktree.read(self._repo) if restored or restaged else now
+
+    def _is_wiped(self, name: str, now: Tree, ran: process.Ran) -> bool:
+        """Deleted or emptied, or undone by a command that failed. A passing formatter may undo a change of layout."""
+        path = self._repo.root / name
+        if not os.path.lexists(path) or not path.lstat().st_size:
+            return True
+        if name not in now.changes and ran.ok:
+            self._warn(f"A command undid the edit to {name}. The edited version is in {self._kept}.")
+        return name not in now.changes and not ran.ok
 
     def _differs(self, name: str, before: dict[str, Change], now: Tree) -> bool:
         present = now.changes[name].fingerprint if name in now.changes else worktree.fingerprint(self._repo.root / name)
@@ -148,7 +170,7 @@ class Guard:
         changed = [name for name in before if self._differs(name, before, now)]
         if kept := [name for name in changed if self._keep(self._copies / name, f"before/{name}")]:
             self._warn(f"HEAD moved, so nothing was put back. {self._kept} has the earlier {worktree.some(kept)}.")
-        self._close()
+        self._journal.unlink()
         if not quietly:
             raise Gate("HEAD moved while a command ran.", "See that the branch is as you want it, then retry.")
         return now
@@ -161,10 +183,6 @@ class Guard:
             target = target.with_name(target.name + "~")
         _copy(path, target)
         return True
-
-    def _close(self) -> None:
-        self._journal.unlink()
-        shutil.rmtree(self._copies, ignore_errors=True)
 
 
 def _copy(source: Path, target: Path, link: bool = False) -> None:

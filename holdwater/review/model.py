@@ -26,7 +26,6 @@ class Message:
     author: Author
     body: str
     url: str = ""
-    created_at: str = ""
     minimised: bool = False
     pending: bool = False  # part of a review that was not submitted, so nobody else sees it
     state: str = ""

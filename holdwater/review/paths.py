@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -25,14 +25,14 @@ def inside(root: Path, name: str) -> str | None:
     return "/".join(parts) if parts and ".git" not in (part.lower() for part in parts) else None
 
 
-def typed(root: Path, names: Iterable[str]) -> list[str]:
+def typed(root: Path, names: Iterable[str], changed: Collection[str]) -> list[str]:
     """Paths from the command line: from the working directory, or from the root as our messages print them."""
     found = []
     for name in names:
-        path = inside(root, os.path.abspath(name) if os.path.lexists(name) else name)
-        if not path:
+        readings = [path for path in (inside(root, os.path.abspath(name)), inside(root, name)) if path]
+        if not readings:
             raise BadInput(f"{name} is not a path inside the repository.", "Name a file or folder in the work tree.")
-        found.append(path)
+        found.append(max(readings, key=lambda reading: any(under(path, [reading]) for path in changed)))
     return found
 
 

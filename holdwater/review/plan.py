@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from holdwater.core import cli, state
 from holdwater.core.errors import Gate
-from holdwater.core.git import Repo
 from holdwater.core.values import Config
-from holdwater.review import approval, branch, generated, history, message, paths, replies, toolchain, worktree
+from holdwater.review import approval, branch, confirm, generated, history, hooks, message, replies, toolchain, worktree
 from holdwater.review.records import Entry, Plan
 from holdwater.review.session import Session
-
-_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "pre-push")
 
 
 def merge(session: Session, decided: Sequence[Entry], config: Config) -> list[str]:
     """Lay the decisions over the earlier ones, keeping the commits made. Returns what changed."""
     midway = bool(session.open_entries)
-    if not midway and decided:
-        session.plan, session.baseline, session.confirmed = None, None, ""
     head = session.repo.commit_of("HEAD")
     past = history.History(session.repo, head, config.COMMIT) if head else None
     changes = []
@@ -42,6 +36,8 @@ def merge(session: Session, decided: Sequence[Entry], config: Config) -> list[st
         session.entries[new.id] = new
         session.held.pop(new.id, None)
         session.hidden.pop(new.id, None)
+    if not midway and session.open_entries:
+        session.plan, session.baseline, session.confirmed = None, None, ""
     return changes
 
 
@@ -68,12 +64,14 @@ def _differences(old: Entry | None, new: Entry) -> list[str]:
     return [f"changed {', '.join(changed)}"] if changed else []
 
 
-def make(session: Session, verify: Sequence[str], by_hand: bool, config: Config) -> Plan:
+def make(session: Session, verify: Sequence[str], by_hand: bool, changes: list[str], config: Config) -> Plan:
     """The id covers all that the user is shown, so that their yes cannot be spent on anything else."""
     repo, entries = session.repo, session.open_entries
-    if not entries:
+    earlier = session.plan
+    # A follow-up to a finished plan needs no new decision, but it does need a yes to commands that have changed.
+    if not (entries or (earlier and (earlier.id != session.confirmed or approval.is_stale(session, earlier, config)))):
         raise Gate("There is nothing to plan.", "Give `assess` a file of decisions on what `fetch` listed.")
-    verify = list(verify or (session.plan.verify if session.plan else ()))
+    verify = list(verify or (earlier.verify if earlier else ()))
     rules = approval.stated(repo.root, verify, config)
     if detected := rules.verify is None:
         rules = rules._replace(verify=toolchain.detect(repo.root))
@@ -85,8 +83,11 @@ def make(session: Session, verify: Sequence[str], by_hand: bool, config: Config)
     carried = [[commit.sha, commit.lines[0]] for commit in others]
     approved = [(e.id, e.finding.text, e.decision, e.reason, e.files, e.group) for e in entries]
     scripts = approval.scripts(repo.root, rules)
-    id = "p" + state.digest(session.source[:3], sorted(approved), rules, scripts, carried, by_hand)[:9]
-    return Plan(id, rules, approval.basis(repo.root), detected, scripts, verify, by_hand, carried)
+    here = "" if session.head.get("branch") else repo.branch() or "HEAD"
+    id = "p" + state.digest(session.source[:3], sorted(approved), rules, scripts, carried, by_hand, here)[:9]
+    if earlier and earlier.id == id and not changes:
+        changes = earlier.changes  # the same plan has the same pages
+    return Plan(id, rules, approval.basis(repo.root), detected, scripts, verify, by_hand, here, carried, changes)
 
 
 def describe(session: Session, plan: Plan, config: Config) -> dict[str, Any]:
@@ -96,7 +97,7 @@ def describe(session: Session, plan: Plan, config: Config) -> dict[str, Any]:
     steps = [
         {"stage": stage, **c._asdict(), "script": plan.scripts.get(c.run)}
         for stage, commands in stages.items()
-        for c in (commands if groups else ())
+        for c in (commands if groups or not session.open_entries else ())
     ]
     return {
         "plan_id": plan.id,
@@ -115,10 +116,11 @@ def describe(session: Session, plan: Plan, config: Config) -> dict[str, Any]:
         "undecided": session.undecided,
         "commands": [step["run"] for step in steps],
         "steps": steps,
-        "hooks": _hooks(session.repo) if groups else [],
+        "hooks": hooks.shown(session.repo) if groups else [],
         "co_authors": list(dict.fromkeys(name for g in groups for name in message.co_authors(g, plan, config.COMMIT))),
         "push_to": branch.destination_name(session) if groups else None,
         "carried": [{"sha": sha, "subject": subject} for sha, subject in plan.carried],
+        "changes": plan.changes,
         "outbox": bool(session.source.files),
         "warnings": list(_warnings(session, plan)),
     }
@@ -140,11 +142,6 @@ def _reply(entry: Entry, session: Session) -> dict[str, Any]:
     }
 
 
-def _hooks(repo: Repo) -> list[str]:
-    folder = repo.root / repo.git("rev-parse", "--git-path", "hooks")
-    return [name for name in _HOOKS if (folder / name).is_file() and os.access(folder / name, os.X_OK)]
-
-
 def _warnings(session: Session, plan: Plan) -> Iterator[str]:
     groups = [group for group in session.groups() if any(entry.waiting for entry in group)]
     uses = Counter(path for group in groups for path in {path for entry in group for path in entry.files})
@@ -157,9 +154,7 @@ def _warnings(session: Session, plan: Plan) -> Iterator[str]:
     untaught = [entry.id for group in groups for entry in group if entry.teaches and not entry.prevent]
     if untaught and not plan.by_hand:
         yield f"The fix for {worktree.some(untaught)} becomes a lesson: give it `prevent`, here or at commit."
-    changes = worktree.read(session.repo).changes if groups else {}
-    users = [path for path in changes if not session.baseline or session.baseline.is_users(path)]
-    if dirty := [path for path in users if paths.under(path, uses) and not worktree.is_litter(path)]:
+    if dirty := confirm.users_work_in_the_plan(session, worktree.read(session.repo).changes if groups else ()):
         yield f"Uncommitted changes in {worktree.some(dirty)}: commit them first, or `confirm --include` them."
     if groups and branch.is_behind(session):
         yield "The checkout lacks the pull request's newest commit: `git pull` first, or the push will be rejected."

@@ -20,8 +20,6 @@ _GONE = Hold("its commit is not on the branch, or was undone there", "commit")
 class Publication:
     def __init__(self, space: Workspace, dry_run: bool) -> None:
         self.space, self.session, self.config, self.dry_run = space, space.session, space.config, dry_run
-        self.plan, self.baseline = space.approved()
-        self.forge = intake.forge_of(space.session, space.config)
         self.destination: Destination | None = None
         self.cited: dict[str, list[str]] = {}  # by item, the commits that were seen on the pull request
         self.held: dict[str, Hold] = {}
@@ -30,6 +28,11 @@ class Publication:
         self.resolved: list[str] = []
         self.lessons: set[str] = set()
         self.preview: dict[str, Any] = {"commits": [], "replies": []}
+
+    def begin(self) -> None:
+        self.plan, self.baseline = self.space.approved()
+        self.forge = intake.forge_of(self.session, self.config)
+        self.read()
 
     def read(self) -> None:
         self.pr = pr = self.forge.read()

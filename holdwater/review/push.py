@@ -10,7 +10,7 @@ from holdwater.review.publication import Publication
 
 
 def run(job: Publication) -> None:
-    job.read()
+    job.begin()
     if not job.fixed():
         return
     job.destination = target = destination.find(job.space, branch.require(job.session), job.pr.head.sha)

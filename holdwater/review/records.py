@@ -107,14 +107,16 @@ class Plan(NamedTuple):
     scripts: dict[str, str]  # what a command such as `npm test` runs
     verify: list[str]  # as given to `assess`
     by_hand: bool
+    branch: str  # checked out when it was made: saved files need not name the pull request's
     carried: list[list[str]]  # the id and subject of other commits that the push would carry
+    changes: list[str]  # since the plan before it
 
 
 class Baseline(NamedTuple):
     """The user's own uncommitted work, by fingerprint."""
 
     root: str
-    branch: str
+    under_way: list[str]  # the fixes that the user has said yes to, whose edits may have begun
     dirty: dict[str, str]  # at the first `confirm`
     left_out: dict[str, str]  # changed since, and settled with --without
     by_products: dict[str, str]  # new files that the project's commands made

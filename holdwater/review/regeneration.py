@@ -12,28 +12,29 @@ from holdwater.review.draft import Draft
 
 
 def run(draft: Draft) -> None:
+    named = set(draft.wanted)
     lines = [line for rule in draft.plan.settings.regenerate if (line := _apply(draft, rule))]
-    marks = draft.tree.fingerprints
-    made = {path: mark for path, mark in draft.baseline.regenerated.items() if marks.get(path) == mark}
-    unnamed = {path: mark for path, mark in made.items() if not paths.under(path, draft.wanted)}
-    draft.wanted |= made.keys()
-    if lines and unnamed and draft.left_out:
-        _refuse_leaks(draft, " && ".join(f"({line}\n)" if os.name != "nt" else line for line in lines), unnamed)
+    if (unnamed := [path for path in draft.files if not paths.under(path, named)]) and draft.left_out:
+        _keep_other_work_out(draft, " && ".join(line if os.name == "nt" else f"({line}\n)" for line in lines), unnamed)
 
 
-def _refuse_leaks(draft: Draft, line: str, made: dict[str, str]) -> None:
+def _keep_other_work_out(draft: Draft, line: str, made: list[str]) -> None:
     """A generator also reads the changes that stay out of the commit, and would carry them in through its output."""
-    others = draft.left_out
+    others, marks = draft.left_out, draft.tree.fingerprints
     with waiting.on("Regenerating in a copy without the other uncommitted changes"):
         alone = trial.without(draft.space, draft.tree, [*others, *made], lambda _: line, made)
-        leaks = [path for path, mark in alone.files.items() if mark != made[path] and not alone.code]
+        differing = [path for path in made if alone.written.get(path) != marks[path] and not alone.code]
         # Output that differs in any copy, by a date or a path, shows nothing.
-        control = trial.without(draft.space, draft.tree, made, lambda _: line, made).files if leaks else {}
-    if leaks := [path for path in leaks if control.get(path) == made[path]]:
+        control = trial.without(draft.space, draft.tree, made, lambda _: line, made).written if differing else {}
+    leaks = [path for path in differing if control.get(path) == marks[path]]
+    if mixed := [path for path in leaks if path in alone.written]:
         raise Gate(
-            f"The regenerated {worktree.some(leaks)} would also hold other uncommitted work: {worktree.some(others)}.",
+            f"The regenerated {worktree.some(mixed)} would also hold other uncommitted work: {worktree.some(others)}.",
             "Have that work committed or set aside first. If the user wants it in, add --also for the generated file.",
         )
+    for path in leaks:  # nothing of this fix is in it
+        worktree.write_committed(draft.repo, path, draft.tree.changes[path], draft.repo.root)
+    draft.tree = worktree.read(draft.repo) if leaks else draft.tree
 
 
 def _apply(draft: Draft, rule: Command) -> str | None:
@@ -42,13 +43,12 @@ def _apply(draft: Draft, rule: Command) -> str | None:
     marks = before.fingerprints
     outputs = [p for p in marks if paths.matches(p, rule.outputs) and not baseline.is_users(p)]
     suspects = [p for p in outputs if baseline.regenerated.get(p) != marks[p] and not worktree.is_litter(p)]
-    sources = [*draft.files, *(path for path in marks if path in baseline.regenerated)]
-    line = checks.line_for(rule._replace(paths=()) if suspects else rule, sources, repo.root)
+    line = checks.line_for(rule._replace(paths=()) if suspects else rule, draft.files, repo.root)
     if not line:
         return None
     runner = checks.Checks(draft.space, draft.plan, baseline, before)
-    free = [*(path for path in draft.files if path not in outputs), *runner.by_products()]
-    with guard.watching(before, free):
+    fix, ours = [path for path in draft.files if path not in outputs], runner.by_products()
+    with guard.watching(before, fix, ours):
         for path in suspects:
             worktree.write_committed(repo, path, before.changes[path], repo.root)
         guard.trace.touch()
@@ -58,17 +58,19 @@ def _apply(draft: Draft, rule: Command) -> str | None:
 
     def adopt(changed: list[str]) -> list[str]:
         for path, how in generated.explain(repo, changed if ran.ok else (), [rule]).items():
-            if path in marks and baseline.regenerated.get(path) != marks[path] and path not in free:
+            if path in marks and baseline.regenerated.get(path) != marks[path] and path not in (*fix, *ours):
                 edited[path] = how
             elif not worktree.is_litter(path):
                 fresh.append(path)
         return [] if edited else fresh
 
-    draft.tree = guard.finish(adopt)
+    draft.tree = guard.finish(ran, adopt)
     if ran.ok and not edited:
         now = draft.tree.fingerprints
-        baseline.regenerated.update({path: now[path] for path in (*fresh, *suspects) if path in now})
-    runner.note(draft.tree, free)
+        made = {path: now[path] for path in (*fresh, *outputs) if path in now and not worktree.is_litter(path)}
+        baseline.regenerated.update(made)
+        draft.wanted |= made.keys()
+    runner.note(draft.tree, ours)
     if not ran.ok:
         raise runner.failure(line, ran, "Mend the source, then run the same command again. Nothing was committed.")
     if users := [path for path in edited if path in baseline.dirty]:

@@ -13,7 +13,7 @@ from holdwater.review.session import Session
 
 def next_step(session: Session) -> str:
     held = {hold.step: id for id, hold in session.held.items()}
-    if session.plan and session.open_entries and session.confirmed != session.plan.id:
+    if session.plan and session.confirmed != session.plan.id:
         return approval.ask(session.plan)
     for group in session.groups():
         if waiting := [entry for entry in group if entry.waiting]:

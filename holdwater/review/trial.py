@@ -19,7 +19,7 @@ NOT_RUN = -1
 
 class Outcome(NamedTuple):
     code: int
-    files: dict[str, str]  # by fingerprint
+    written: dict[str, str]  # those of `look_at` that the command changed, by fingerprint
 
 
 def without(
@@ -45,7 +45,8 @@ def without(
         # An editable install would import the original.
         roots = [str(copy / "src"), str(copy), *filter(None, [os.environ.get("PYTHONPATH")])]
         env = {"PYTHONPATH": os.pathsep.join(roots), "UV_NO_SYNC": "1"}
+        before = {path: worktree.fingerprint(copy / path) for path in look_at}
         with space.guard.watching(tree):
             ran = process.run(command, copy, timeout=plan.settings.timeout, keep=1024, env=env, trace=space.guard.trace)
-        space.guard.finish()
-        return Outcome(ran.code, {path: worktree.fingerprint(copy / path) for path in look_at})
+        space.guard.finish(ran)
+        return Outcome(ran.code, {p: mark for p in look_at if (mark := worktree.fingerprint(copy / p)) != before[p]})

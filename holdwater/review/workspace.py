@@ -40,8 +40,10 @@ def opened(config: Config) -> Iterator[Workspace]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with space.session.locked(), state.locked(space.guard.folder / "lock", "this work tree"):
         try:
-            space.recovered = landing.settle(space.session, space.guard, space.guard.recover, space.warn, config.COMMIT)
+            space.recovered = landing.settle(space.session, space.guard, space.guard.recover, config.COMMIT)
             yield space
         except Problem as problem:
             problem.data.setdefault("warnings", space.warnings)
             raise
+        finally:
+            space.guard.close()

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import os
 import stat
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -29,6 +31,7 @@ class Change(NamedTuple):
     fingerprint: str
     committed: str  # "MODE OBJECT" in HEAD; empty for an untracked file
     staged: str  # the same in the index
+    dropped: bool = False  # taken out of the index, and gone or ignored
 
     @property
     def tracked(self) -> bool:
@@ -59,10 +62,11 @@ def read(repo: Repo) -> Tree:
             _, letters, _, head_mode, index_mode, _, head_id, index_id, path = record.split(" ", 8)
             intended = letters == ".A"  # `git add -N`
             staged = "intended" if intended else f"{index_mode} {index_id}"
-            changes[path] = Change(fingerprint(repo.root / path), f"{head_mode} {head_id}", staged)
+            changes[path] = Change(fingerprint(repo.root / path), f"{head_mode} {head_id}", staged, letters == "D.")
         elif record[0] == "?":
             path = record[2:].rstrip("/")
-            changes.setdefault(path, Change(fingerprint(repo.root / path), "", ""))
+            known = changes.get(path)
+            changes[path] = known._replace(dropped=False) if known else Change(fingerprint(repo.root / path), "", "")
         elif record[0] == "u":
             raise Gate(f"{record.split(' ', 10)[10]} has conflicts.", "Resolve them, then retry.")
     return Tree(headers["branch.oid"], headers["branch.head"], changes)
@@ -78,11 +82,21 @@ def fingerprint(path: Path) -> str:
             return FOLDER
         if status.st_size > LARGE:
             return f"large {status.st_size} {status.st_mtime_ns}"
-        return f"{status.st_mode & 0o100:o} {hashlib.sha256(path.read_bytes()).hexdigest()[:32]}"
+        # A file that changed a moment ago may change again within the same tick of the clock.
+        settled = time.time() - status.st_ctime > 2 and os.name != "nt"
+        digest = _remembered(path, status.st_ctime_ns, status.st_mtime_ns, status.st_size) if settled else _digest(path)
+        return f"{status.st_mode & 0o100:o} {digest}"
     except (FileNotFoundError, NotADirectoryError):
         return MISSING
     except PermissionError:
         return FOLDER  # like a nested repository: there, but not ours to copy
+
+
+def _digest(path: Path, *_: int) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:32]
+
+
+_remembered = functools.cache(_digest)
 
 
 def is_litter(path: str) -> bool:
@@ -100,10 +114,10 @@ def require_at_rest(repo: Repo) -> None:
             raise Gate(f"A {operation} is under way.", f"Finish it, or `git {operation} --abort`; then retry.")
 
 
-def refresh_index(repo: Repo, names: Iterable[str], env: dict[str, str] | None = None, to: str = "HEAD") -> None:
-    """Set these paths in the index to what a commit has, and no others."""
+def refresh_index(repo: Repo, names: Iterable[str]) -> None:
+    """Set these paths in the index to what HEAD has, and no others."""
     if specs := "".join(f":(literal){name}\0" for name in names):
-        repo.git("reset", "-q", to, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=specs, env=env)
+        repo.git("reset", "-q", "HEAD", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=specs)
 
 
 def write_committed(repo: Repo, name: str, change: Change | None, root: Path) -> None:

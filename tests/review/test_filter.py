@@ -100,14 +100,6 @@ def test_everything_lists_the_closed_items_last_with_their_reason():
     assert [item.closed for item in sift(pr, everything=True).items] == [None, "resolved"]
 
 
-def test_time_plays_no_part():
-    root, reply = say(RIA, LOST, created_at="2030-01-01T00:00:00Z"), say(ME, "No.", created_at="2001-01-01T00:00:00Z")
-    assert (fate(thread(replace(root, created_at="2001-01-01T00:00:00Z"))), fate(thread(root, reply))) == (
-        "open",
-        "answered",
-    )
-
-
 def test_our_unsubmitted_reply_and_our_own_note_answer_nothing():
     assert fate(thread(say(RIA, LOST), say(ME, "Fixed.", pending=True))) == "open"
     assert fate(thread(say(ME, LOST))) == "open"

@@ -1,5 +1,7 @@
 """What stands between a review and a commit."""
 
+import json
+
 import pytest
 
 from tests.support.checkout import FIXED, PAGER, address, defer
@@ -207,3 +209,51 @@ def test_a_faulty_decision_is_refused_with_its_cause(shop, decisions, complaint)
     (id,) = shop.fetch()
     assert complaint in shop.resolver("assess", "-", stdin=decisions.replace("ID", id), expect=2).err
     assert shop.json("status")["plan_id"] is None
+
+
+def test_a_file_new_to_the_plan_with_the_users_work_needs_include(shop):
+    _, id = shop.planned_fix()
+    shop.fix(id)
+    shop.write("cart.py", "PRICE = 1\nMINE = 'wip'\n")
+    shop.pull.thread("The price is wrong.", path="cart.py", line=1)
+    plan = shop.assess(address(shop.fetch()[-1]))
+    assert shop.json("confirm", plan["plan_id"], expect=3)["dirty"] == ["cart.py"]
+
+
+def test_the_yes_covers_the_branch_that_is_pushed(shop):
+    thread = shop.pull.thread("Wrong.", path="README", line=1)
+    saved = shop.write("../comments.json", json.dumps([shop.pull.rest_inline(thread, thread.comments[0])]))
+    (id,) = shop.fetch("--from", str(saved))
+    plan = shop.assess(address(id))
+    assert plan["push_to"] == "feature on acme/shop"
+    shop.git("switch", "main")
+    assert "not on the pull request's branch feature" in shop.resolver("confirm", plan["plan_id"], expect=3).err
+    assert shop.json("assess")["plan_id"] != plan["plan_id"]
+
+
+def test_without_for_one_commit_does_not_drop_a_planned_file_from_the_next(shop):
+    _, a, b = shop.two_planned_fixes({"files": ["pager.py", "notes.txt"]}, {"files": ["cart.py", "notes.txt"]})
+    shop.write("notes.txt", "for the cart\n")
+    shop.fix(a, "--without", "notes.txt")
+    shop.write("cart.py", "PRICE = 2\n")
+    assert shop.json("commit", b)["files"] == ["cart.py", "notes.txt"]
+
+
+def test_a_follow_up_after_changed_settings_can_be_planned(shop):
+    _, id = shop.planned_fix()
+    shop.fix(id)
+    shop.resolver("publish")
+    shop.write(".holdwater.yaml", "verify: ['true']\n")
+    shop.write("pager.py", FIXED + "# more\n")
+    assert "assess" in shop.json("commit", id, expect=3)["error"]["fix"]
+    shop.resolver("confirm", shop.json("assess")["plan_id"])
+    assert shop.json("commit", id)["verified"] == ["true"]
+
+
+def test_the_printed_include_works_from_a_subfolder(shop):
+    shop.land({"sub/README": "sub\n"})
+    shop.write("README", "mine\n")
+    shop.pull.thread("Wrong.", path="README", line=1)
+    plan = shop.assess(address(shop.fetch()[0]))
+    fix = shop.json("-C", "sub", "confirm", plan["plan_id"], expect=3)["error"]["fix"]
+    assert "is confirmed" in shop.resolver(*fix.partition("resolver.py ")[2].split()).out

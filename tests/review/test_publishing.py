@@ -8,18 +8,13 @@ import pytest
 from tests.support.checkout import FIXED, address, defer
 
 
-def fixed(shop, **options):
-    thread, id = shop.planned_fix(**options)
-    return thread, id, shop.fix(id)
-
-
 def push_from_elsewhere(shop):
     other = shop.clone("elsewhere")
     return other.land({"theirs.txt": "theirs\n"})
 
 
 def test_a_rejected_push_posts_nothing_and_a_rebase_is_followed(shop):
-    thread, _, sha = fixed(shop)
+    thread, _, sha = shop.committed_fix()
     theirs = push_from_elsewhere(shop)
     refused = shop.json("publish", expect=4)
     assert "git pull --rebase" in refused["error"]["fix"] and refused["replied"] == []
@@ -33,71 +28,20 @@ def test_a_rejected_push_posts_nothing_and_a_rebase_is_followed(shop):
 def test_a_push_that_the_remote_declines_posts_nothing(shop):
     shop.pull.thread("Cache it?")
     shop.approve(defer(*shop.fetch()))
-    fixed(shop)
+    shop.committed_fix()
     shop.write("../remote.git/hooks/pre-receive", "#!/bin/sh\necho protected branch; exit 1").chmod(0o755)
     assert "protected branch" in shop.resolver("publish", expect=4).err
     assert not shop.github.writes
 
 
-def test_squashed_fixes_are_found_by_their_trailers(shop):
-    threads = [shop.pull.thread("One."), shop.pull.thread("Two.", "cart.py", 1)]
-    a, b = shop.fetch()
-    shop.approve(address(a), address(b))
-    shop.fix(a)
-    tip = shop.fix(b, files={"cart.py": "2\n"})
-    shop.git("reset", "-q", "--hard", "HEAD~2")
-    shop.git("merge", "-q", "--squash", tip)
-    shop.git("commit", "-q", "--no-edit")
-    shop.resolver("publish")
-    assert all(f"Fixed in {shop.pull.head}." in thread.replies[0] for thread in threads)
-
-
-@pytest.mark.parametrize("undo", [["reset", "-q", "--hard", "HEAD~"], ["revert", "--no-edit", "HEAD"]])
-@pytest.mark.parametrize("pushed", [False, True])
-def test_a_fix_that_was_dropped_or_reverted_is_not_claimed(shop, undo, pushed):
-    thread, id, _ = fixed(shop)
-    shop.git(*undo)
-    if pushed:
-        shop.git("push", "-q")
-    held = shop.json("publish", expect=3)
-    assert [hold["id"] for hold in held["held"]] == [id] and not thread.replies
-    assert f"commit {id}" in held["next"]
-    if not pushed and undo[0] == "revert":
-        return
-    again = shop.fix(id, "-m", "once more")
-    shop.resolver("publish")
-    assert f"Fixed in {again}." in thread.replies[0]
-
-
-def test_a_commit_from_the_same_second_with_the_same_subject_is_not_taken_for_a_dropped_fix(shop):
-    shop.env["GIT_AUTHOR_DATE"] = "2026-01-01T00:00:00Z"
-    dropped, kept = shop.pull.thread("One."), shop.pull.thread("Two.", "cart.py", 1)
-    a, b = shop.fetch()
-    shop.approve(address(a), address(b))
-    shop.fix(a)
-    shop.git("reset", "-q", "--hard", "HEAD~")
-    sha = shop.fix(b, files={"cart.py": "2\n"})
-    shop.resolver("publish", expect=3)
-    assert not dropped.replies and f"Fixed in {sha}." in kept.replies[0]
-
-
 def test_a_fetch_midway_points_at_a_thread_that_has_moved_on(shop):
-    thread, id, _ = fixed(shop)
+    thread, id, _ = shop.committed_fix()
     shop.pull.reply(thread, "maya", "And for zero?")
     assert f"{id} again" in shop.json("fetch")["next"]
 
 
-def test_a_fix_that_is_reverted_on_github_after_our_push_is_not_claimed(shop):
-    thread, _, sha = fixed(shop)
-    shop.git("push", "-q")
-    other = shop.clone("elsewhere")
-    other.git("revert", "--no-edit", sha)
-    other.git("push", "-q")
-    assert shop.json("publish", expect=3)["held"] and not thread.replies
-
-
 def test_a_fix_that_is_force_pushed_away_during_a_failed_write_is_not_claimed(shop):
-    thread, _, sha = fixed(shop)
+    thread, _, sha = shop.committed_fix()
 
     def rewrite(request):
         if request.is_write:
@@ -122,7 +66,7 @@ def test_a_force_push_between_two_replies_stops_the_second(shop):
 
 def test_a_reply_waits_until_github_shows_the_commit(shop):
     old = shop.head
-    thread, _, sha = fixed(shop)
+    thread, _, sha = shop.committed_fix()
     shop.pull.stale_head = [old] * 20
     assert "does not show" in shop.resolver("publish", expect=4).err
     assert shop.pull.head == sha and not thread.replies
@@ -132,7 +76,7 @@ def test_a_reply_waits_until_github_shows_the_commit(shop):
 
 
 def test_a_follow_up_is_cited_with_its_fix_or_pushed_with_no_second_reply(shop):
-    thread, id, first = fixed(shop)
+    thread, id, first = shop.committed_fix()
     second = shop.fix(id, "--reason", "Zero too.", files={"pager.py": FIXED + "# zero\n"})
     shop.resolver("publish")
     assert thread.replies[0].startswith(f"Fixed in {first}, {second}.\n\nZero too.")
@@ -142,7 +86,7 @@ def test_a_follow_up_is_cited_with_its_fix_or_pushed_with_no_second_reply(shop):
 
 
 def test_a_second_round_gets_its_own_commit_and_reply(shop):
-    thread, id, first = fixed(shop)
+    thread, id, first = shop.committed_fix()
     shop.resolver("publish")
     shop.pull.reply(thread, "maya", "Still wrong for zero.")
     (item,) = shop.json("fetch")["items"]
@@ -168,7 +112,7 @@ def test_a_decision_can_be_changed_after_its_reply(shop):
 
 
 def test_a_fix_that_is_turned_into_a_disagreement_shows_its_commit_as_carried(shop):
-    thread, id, sha = fixed(shop)
+    thread, id, sha = shop.committed_fix()
     shop.pull.thread("Cents.", "cart.py", 1)
     plan = shop.approve({"id": id, "decision": "disagree", "reason": "It was right."}, address(shop.fetch()[1]))
     assert [commit["sha"] for commit in plan["carried"]] == [sha]
@@ -178,7 +122,7 @@ def test_a_fix_that_is_turned_into_a_disagreement_shows_its_commit_as_carried(sh
 
 def test_commits_that_the_plan_did_not_list_need_a_yes_and_tags_stay_home(shop):
     listed = shop.commit("Earlier work", {"a.txt": "a\n"})
-    thread, _, _ = fixed(shop)
+    thread, _, _ = shop.committed_fix()
     unlisted = shop.commit("Private experiment", {"b.txt": "b\n"})
     shop.git("tag", "-a", "-m", "mine", "v0")
     shop.git("config", "push.followTags", "true")
@@ -199,24 +143,8 @@ def test_replies_alone_push_nothing(shop):
     assert not shop.json("publish")["pushed"] and shop.pull.head == before
 
 
-def test_an_existing_commit_can_be_the_fix(shop):
-    sha = shop.land({"pager.py": FIXED})
-    thread, id = shop.planned_fix()
-    stray = shop.git("commit-tree", "-m", "stray", "HEAD^{tree}")
-    assert "not on this branch" in shop.resolver("commit", id, "--same-as", stray, expect=3).err
-    assert "not a commit" in shop.resolver("commit", id, "--same-as=--help", expect=2).err
-    assert shop.json("commit", id, "--same-as", sha[:8])["sha"] == sha
-    assert not shop.json("publish")["pushed"] and sha in thread.replies[0]
-
-
-def test_a_commit_made_around_the_checks_needs_the_users_yes(shop):
-    _, id = shop.planned_fix()
-    shop.resolver("commit", id, "--same-as", shop.commit("Unchecked", {"pager.py": FIXED}))
-    assert "did not list" in shop.resolver("publish", expect=3).err
-
-
 def test_a_closed_pull_request_or_a_deleted_branch_gets_no_push(shop):
-    fixed(shop)
+    shop.committed_fix()
     shop.pull.state = "merged"
     assert "is merged" in shop.resolver("publish", expect=3).err
     shop.pull.state = "open"
@@ -227,7 +155,7 @@ def test_a_closed_pull_request_or_a_deleted_branch_gets_no_push(shop):
 
 def test_the_slow_suite_runs_once_and_stops_the_push(shop):
     before = shop.land({".holdwater.yaml": "before_push: ['echo >> ../runs; test -e ../green']"})
-    fixed(shop)
+    shop.committed_fix()
     shop.resolver("publish", expect=1)
     assert shop.pull.head == before and not shop.github.writes
     shop.write("../green", "")
@@ -241,7 +169,7 @@ def test_the_slow_suite_runs_once_and_stops_the_push(shop):
 @pytest.mark.parametrize("graphql", [True, False])
 def test_a_pending_review_posts_nothing(shop, graphql):
     shop.github.before = lambda request: (403, {}) if request.is_graphql and not graphql else None
-    thread, _, _ = fixed(shop)
+    thread, _, _ = shop.committed_fix()
     shop.pull.review("pat", "", state="PENDING")
     assert "pending review" in shop.json("publish", expect=3)["error"]["message"]
     assert not shop.github.writes
@@ -267,7 +195,7 @@ def test_a_thread_where_a_person_wrote_is_held_while_the_others_go_out(shop):
 
 
 def test_a_held_thread_that_was_settled_by_hand_gets_no_reply(shop):
-    thread, _, sha = fixed(shop)
+    thread, _, sha = shop.committed_fix()
     shop.pull.reply(thread, "pat", "Done, thanks.")
     shop.resolver("publish", expect=3)
     assert "Stop here" in shop.json("fetch")["next"]
@@ -302,7 +230,7 @@ def test_another_clone_under_another_login_does_not_reply_again(shop, fetched_fi
 
 
 def test_a_fresh_clone_finishes_what_was_pushed_but_not_answered(shop):
-    thread, id, sha = fixed(shop)
+    thread, id, sha = shop.committed_fix()
     shop.github.before = lambda request: (403, {"message": "no"}) if request.is_write else None
     shop.resolver("publish", expect=4)
     shop.github.before = lambda request: None
@@ -315,7 +243,7 @@ def test_a_fresh_clone_finishes_what_was_pushed_but_not_answered(shop):
 
 
 def test_a_write_that_lands_after_its_502_is_not_repeated(shop):
-    thread, _, _ = fixed(shop)
+    thread, _, _ = shop.committed_fix()
     late = []
 
     def slow_backend(request):
@@ -331,7 +259,7 @@ def test_a_write_that_lands_after_its_502_is_not_repeated(shop):
 
 
 def test_a_forge_that_stays_down_is_given_up_on(shop):
-    fixed(shop)
+    shop.committed_fix()
     shop.github.before = lambda request: (502, {}) if request.is_write else None
     assert shop.json("publish", expect=4)["pushed"] and len(shop.github.writes) == 4
 
@@ -345,7 +273,7 @@ def test_a_forge_that_stays_down_is_given_up_on(shop):
     ],
 )
 def test_a_short_rate_limit_is_waited_out_and_a_long_one_is_not(shop, limit):
-    thread, _, _ = fixed(shop)
+    thread, _, _ = shop.committed_fix()
     faults = [limit, (*limit[:2], {"Retry-After": "3000"})]
     shop.github.before = lambda request: faults.pop() if request.is_write and faults else None
     assert "another 50 min" in shop.resolver("publish", expect=4).err
@@ -379,7 +307,7 @@ def test_only_fixed_threads_are_resolved_as_the_setting_says(shop, setting, reso
 
 
 def test_a_failed_resolve_is_a_warning(shop):
-    thread, _, _ = fixed(shop, author="cursor[bot]")
+    thread, _, _ = shop.committed_fix(author="cursor[bot]")
     denied = (200, {"data": None, "errors": [{"type": "FORBIDDEN", "message": "Resource not accessible"}]})
     shop.github.before = lambda request: denied if request.is_write and request.is_graphql else None
     assert "not resolved" in shop.json("publish")["warnings"][0] and len(thread.replies) == 1

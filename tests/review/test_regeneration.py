@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.checkout import FIXED, PAGER, address
+from tests.support.checkout import FIXED, PAGER, address, defer
 
 GENERATE = "tr a-z A-Z < pager.py > gen/api.txt"
 
@@ -103,3 +103,15 @@ def test_a_generated_file_with_no_rule_cannot_be_slipped_in_but_a_lock_goes_with
     shop.write("Gemfile", "b\n")
     done = shop.json("commit", id, "--without", "a.go", "--also", "Gemfile", "--also", "Gemfile.lock")
     assert done["files"] == ["Gemfile", "Gemfile.lock", "pager.py"]
+
+
+def test_output_of_an_abandoned_fix_stays_out_of_the_next_commit(shop):
+    rules = "regenerate:\n- {run: cp schema gen/out, outputs: [gen/**], paths: [schema]}\n"
+    shop.land({"schema": "1\n", "gen/out": "1\n", ".holdwater.yaml": rules + "verify: ['grep -qv bad schema']\n"})
+    _, a, b = shop.two_planned_fixes({"files": ["schema"]})
+    shop.write("schema", "bad\n")
+    shop.resolver("commit", a, expect=1)
+    shop.git("checkout", "schema")
+    shop.approve(defer(a))
+    shop.fix(b, files={"cart.py": "PRICE = 2\n"})
+    assert shop.git("show", "HEAD:gen/out") == "1"

@@ -1,5 +1,6 @@
 """The main job from end to end, and the rubric's lines about the files."""
 
+import json
 import re
 
 import config
@@ -184,3 +185,36 @@ def test_config_holds_the_routes_and_the_commit_format():
     assert config.ROUTES.review_comments.endswith("pulls/{number}/comments")
     assert config.ROUTES.thread_reply.endswith("pulls/{number}/comments/{id}/replies")
     assert (config.COMMIT.prefix, config.COMMIT.co_author_trailer) == ("fix:", "Co-Authored-By")
+
+
+def test_the_plans_pages_show_every_reply(shop):
+    for n in range(160):
+        shop.pull.thread(f"Finding number {n} about thing{n}", line=n + 1)
+    ids = shop.fetch()
+    shop.approve(defer(ids[0]))
+    decisions = [defer(id, f"REASON{n}X " + "word " * 40) for n, id in enumerate(ids)]
+    pages = [shop.resolver("assess", "-", stdin=json.dumps(decisions)).out]
+    while "--page" in pages[-1].splitlines()[-1]:
+        pages.append(shop.resolver("assess", "--page", len(pages) + 1).out)
+    assert [n for n in range(160) if f"REASON{n}X" not in "".join(pages)] == []
+
+
+def test_publish_has_its_keys_on_every_exit_3(shop):
+    shop.pull.thread("Wrong.")
+    shop.assess(defer(shop.fetch()[0]))
+    assert {"pushed", "replied", "held", "waiting", "next"} <= shop.json("publish", expect=3).keys()
+
+
+def test_exit_2_for_a_page_makes_no_commit(shop):
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    before = shop.head
+    shop.resolver("commit", id, "--page", "2", expect=2)
+    assert shop.head == before
+
+
+def test_a_file_name_outside_the_locale_is_no_crash(shop):
+    shop.write("café.txt", "mine\n")
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    assert "Files: pager.py" in shop.run("resolver.py", "commit", id, env={"LC_ALL": "C", "PYTHONUTF8": "0"}).out

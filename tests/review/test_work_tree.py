@@ -61,6 +61,12 @@ def test_a_hook_cannot_sweep_other_work_into_the_commit(shop, script):
     assert _others(shop) == before and shop.git("status", "--porcelain", "pager.py") == ""
 
 
+def test_hooks_run_from_their_own_folder_and_see_their_own_settings(shop):
+    shop.write("my hooks/commit-msg", '#!/bin/sh\necho "In: $(git config core.hooksPath)" >> "$1"').chmod(0o755)
+    shop.git("config", "core.hooksPath", "my hooks")
+    assert "In: my hooks" in shop.git("log", "-1", shop.committed_fix()[2])
+
+
 def test_a_refusing_hook_is_a_failed_check(shop):
     before, head = busy(shop), shop.head
     shop.hook("pre-commit", "echo x >> notes.txt; echo no thanks >&2; exit 1")
@@ -204,3 +210,69 @@ def test_two_worktrees_work_at_once_and_one_review_has_one_writer(shop):
             shop.write("../go", "")
     assert slow.returncode == 0 and shop.files_in("HEAD") == ["pager.py"]
     assert other.read("pager.py") == PAGER and shop.json("status")["next"].endswith("publish")
+
+
+@pytest.mark.parametrize("check", ["git checkout -q -- .; exit 1", "nosuchfmt < mine.py > mine.py", "git clean -fdq"])
+def test_a_check_cannot_destroy_the_fix_or_included_work(shop, check):
+    shop.write("pager.py", PAGER + "MINE_TRACKED = 1\n")
+    shop.write("mine.py", "MINE_NEW = 1\n")
+    shop.pull.thread("Wrong.")
+    (id,) = shop.fetch()
+    plan = shop.assess(address(id, files=["pager.py", "mine.py"]), options=("--verify", check))
+    shop.resolver("confirm", plan["plan_id"], "--include", "pager.py", "--include", "mine.py")
+    shop.resolver("commit", id, expect=None)
+    assert "MINE_TRACKED" in shop.read("pager.py") and shop.read("mine.py") == "MINE_NEW = 1\n"
+
+
+def test_a_formatter_that_times_out_keeps_the_edit(shop):
+    shop.land({".holdwater.yaml": "timeout: 1\nverify: ['sleep 9 > pager.py']\n"})
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    shop.resolver("commit", id, expect=1)
+    assert shop.read("pager.py") == FIXED
+
+
+def test_a_stashing_hook_that_fails_keeps_the_edit(shop):
+    shop.hook("pre-commit", "git stash -q -u; false || exit 1; git stash pop")
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    assert "The edits are kept" in shop.resolver("commit", id, expect=1).text
+    assert shop.read("pager.py") == FIXED
+
+
+def test_untracking_a_file_is_committed(shop):
+    shop.land({".env": "A=1\n"})
+    _, id = shop.planned_fix(files=[".env", ".gitignore"])
+    shop.git("rm", "--cached", ".env")
+    assert shop.files_in(shop.fix(id, files={".gitignore": ".env\n"})) == [".env", ".gitignore"]
+
+
+def test_a_staged_mode_change_is_committed(shop):
+    shop.git("config", "core.fileMode", "false")
+    _, id = shop.planned_fix()
+    shop.git("update-index", "--chmod=+x", "pager.py")
+    shop.fix(id)
+    assert shop.git("ls-tree", "HEAD", "pager.py").startswith("100755")
+
+
+@pytest.mark.parametrize(
+    "after",
+    ["git push -q origin HEAD", '[ -n "$IN" ] && exit; export IN=1; echo x >> LOG; git add LOG; git commit -qnm log'],
+)
+def test_swept_in_work_stays_out_with_a_post_commit_hook(shop, after):
+    shop.write("notes.txt", "MINE\n")
+    shop.hook("pre-commit", "git add -u")
+    shop.hook("post-commit", after)
+    _, id = shop.planned_fix()
+    shop.write("pager.py", FIXED)
+    shop.resolver("commit", id, expect=None)
+    shop.resolver("commit", id, expect=None)
+    assert [shop.git("show", f"{tip}:notes.txt") for tip in ("HEAD", "origin/feature")] == ["notes", "notes"]
+
+
+def test_a_checks_by_product_stays_out_of_a_planned_folder(shop):
+    shop.land({"src/a.py": "a\n"})
+    shop.pull.thread("Wrong.")
+    (id,) = shop.fetch()
+    shop.approve(address(id, files=["src"]), options=("--verify", "echo junk > src/test.log"))
+    assert shop.files_in(shop.fix(id, files={"src/a.py": "b\n"})) == ["src/a.py"]

@@ -61,6 +61,18 @@ class Checkout(Project):
         self.approve(address(id, **decision))
         return thread, id
 
+    def committed_fix(self, **options):
+        thread, id = self.planned_fix(**options)
+        return thread, id, self.fix(id)
+
+    def two_planned_fixes(self, first=None, second=None):
+        """On pager.py and on cart.py. Returns the first thread and both ids."""
+        thread = self.pull.thread("The last page is counted twice.")
+        self.pull.thread("The price is wrong.", "cart.py", 1)
+        a, b = self.fetch()
+        self.approve(address(a, **first or {}), address(b, **second or {}))
+        return thread, a, b
+
     def fix(self, id, *arguments, files=None):
         for name, content in (files or {"pager.py": FIXED}).items():
             self.write(name, content)

@@ -11,7 +11,7 @@ from holdwater.review.forges.client import Client, Refused, errors_in
 from holdwater.review.model import Author, Head, Message, PullRequest, Thread
 
 _MORE = "pageInfo { hasNextPage endCursor }"
-_MESSAGE = """fullDatabaseId body url createdAt isMinimized authorAssociation
+_MESSAGE = """fullDatabaseId body url isMinimized authorAssociation
   author { __typename login ... on User { databaseId } ... on Bot { databaseId } }"""
 _REPLIES = f"{_MORE} nodes {{ {_MESSAGE} state diffHunk commit {{ oid }} originalCommit {{ oid }} }}"
 
@@ -148,7 +148,6 @@ def _message(node: dict[str, Any]) -> Message:
         author=_author(node),
         body=node["body"],
         url=node["url"],
-        created_at=node["createdAt"],
         minimised=node["isMinimized"],
         pending=node.get("state") == "PENDING",
         state="" if "diffHunk" in node else node.get("state", ""),
@@ -159,7 +158,9 @@ def _message(node: dict[str, Any]) -> Message:
 def _author(node: dict[str, Any]) -> Author:
     who = node["author"] or {"login": "ghost"}
     association = node.get("authorAssociation", "NONE")
-    return Author(who["login"].removesuffix("[bot]"), who.get("__typename") == "Bot", association, who.get("databaseId"))
+    return Author(
+        who["login"].removesuffix("[bot]"), who.get("__typename") == "Bot", association, who.get("databaseId")
+    )
 
 
 def _failing_checks(pull: dict[str, Any]) -> tuple[str, ...]:

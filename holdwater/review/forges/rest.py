@@ -46,7 +46,6 @@ def message(raw: Raw, pending_reviews: Collection[int] = ()) -> Message:
         author=author(raw),
         body=text(raw.get("body")),
         url=text(raw.get("html_url")),
-        created_at=text(raw.get("created_at") or raw.get("submitted_at")),
         minimised=bool(raw.get("minimized")),
         pending=state == "PENDING" or number(raw.get("pull_request_review_id")) in pending_reviews,
         state=state,

@@ -14,7 +14,6 @@ LISTS = ("reviewThreads", "reviews", "comments")
 _FAILED = ("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE")
 _REST_NAMES = {
     "authorAssociation": "author_association",
-    "createdAt": "created_at",
     "submittedAt": "submitted_at",
     "updatedAt": "updated_at",
     "isMinimized": "minimized",
