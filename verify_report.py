@@ -2,8 +2,10 @@
 # /// script
 # requires-python = ">=3.10"
 # dependencies = [
-#     "jinja2>=3.1.6", "pyyaml>=6", "markdown-it-py>=3", "filelock>=3.12", "ast-grep-py>=0.39",
+#     "jinja2>=3.1.6", "pyyaml>=6", "markdown-it-py>=3", "filelock>=3.12",
 #     "hypothesis==6.155.7", "exceptiongroup>=1.2", "typing_extensions>=4.6",
+#     "tree-sitter>=0.25", "tree-sitter-python>=0.23", "tree-sitter-javascript>=0.23", "tree-sitter-typescript>=0.23",
+#     "tree-sitter-go>=0.23", "tree-sitter-rust>=0.23", "tree-sitter-java>=0.23",
 # ]
 # ///
 """Verifies a claim by trying to break it. Exit 0 is PASS, 1 is FAIL and 3 is PARTIAL.
@@ -174,14 +176,6 @@ def parser() -> cli.Parser:
     return top
 
 
-def with_command(argv: list[str]) -> list[str]:
-    """`run` may be left out."""
-    rest = list(argv)
-    while rest and (rest[0] in ("--json", "-C", "--page") or rest[0].startswith("--page=")):
-        del rest[: 2 if rest[0] in ("-C", "--page") else 1]
-    return argv if rest and rest[0] in ("run", "check", "-h", "--help") else ["run", *argv]
-
-
 if __name__ == "__main__":
     bundle.relaunch_in_venv()
-    sys.exit(cli.main(parser(), config.LIMITS, with_command(sys.argv[1:])))
+    sys.exit(cli.main(parser(), config.LIMITS, cli.with_default("run", ["check"])))

@@ -27,6 +27,7 @@ def _sealed_environment(tmp_path_factory):
                 patch.delenv(name)
         for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
             patch.setenv(name, str(home))
+        patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("tmp")))  # for what killed scripts leave behind
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("GIT_ALLOW_PROTOCOL", "file")
         patch.setenv("GITHUB_API_URL", "http://127.0.0.1:9")

@@ -10,7 +10,7 @@ PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _IN_WHEEL = os.path.join(PACKAGE, "_skill")
 ROOT = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.dirname(PACKAGE)
 OLDEST_PYTHON = (3, 10)
-DEPENDENCIES = ("github", "jinja2", "yaml", "markdown_it", "filelock", "rich", "hypothesis", "ast_grep_py")
+DEPENDENCIES = ("github", "jinja2", "yaml", "markdown_it", "filelock", "rich", "hypothesis", "tree_sitter")
 
 
 def python_in(venv: str) -> str:

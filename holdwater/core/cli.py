@@ -155,7 +155,7 @@ def as_problem(error: BaseException) -> Problem:
         return error
     if isinstance(error, (KeyboardInterrupt, EOFError)):
         return Interrupted("Interrupted.", "Run the same command again to go on.")
-    if isinstance(error, ModuleNotFoundError) and error.name in bundle.DEPENDENCIES:
+    if isinstance(error, ModuleNotFoundError) and (error.name or "").startswith(bundle.DEPENDENCIES):
         setup = " && ".join(shell_words(*step) for step in bundle.setup_command())
         return BadInput(f"The Python package {error.name} is not installed.", f"Run this once, then retry: {setup}")
     if isinstance(error, OSError) and error.strerror:

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from holdwater.core.environment import user_environment as user_environment
+from holdwater.core.environment import user_environment
 
 GRACE = 3  # seconds between INT, on which git and hooks clean up, and KILL
 BEAT = 0.25  # seconds between touches of a trace file

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import bundle, process, state, text
+from holdwater.core import bundle, environment, process, state, text
 from holdwater.core.errors import BadInput
 from holdwater.verify import obstacles
 from holdwater.verify.bench import Bench
@@ -109,7 +109,7 @@ def _interpreter(bench: Bench) -> str:
         for name in (".venv", "venv"):
             if os.path.exists(own := bundle.python_in(str(place / name))):
                 return variables + text.shell_words(own)
-    on_path = shutil.which("python3", path=process.user_environment().get("PATH")) and os.name != "nt"
+    on_path = shutil.which("python3", path=environment.user_environment().get("PATH")) and os.name != "nt"
     return variables + (python or ("python3" if on_path else "python"))
 
 

@@ -1,18 +1,18 @@
-"""Source code as a tree, in the same terms for each language that ast-grep parses."""
+"""Source code as a tree, in the same terms for each language that has a tree-sitter grammar here."""
 
 from __future__ import annotations
 
 import contextlib
+import importlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ast_grep_py import SgNode
+    import tree_sitter
 
-# Only names that ast-grep knows: it raises a BaseException for any other.
 LANGUAGES = {
     ".py": "python",
     **dict.fromkeys((".js", ".mjs", ".cjs", ".jsx"), "javascript"),
@@ -44,13 +44,12 @@ _DEEPEST = 150
 
 
 class Node:
-    def __init__(self, node: SgNode, source: str, parent: Node | None) -> None:
-        self._node, self.source, self.parent = node, source, parent
-        self.kind, self.is_named = node.kind(), node.is_named()
+    def __init__(self, node: tree_sitter.Node, source: str, offsets: Sequence[int], parent: Node | None) -> None:
+        self._node, self.source, self._offsets, self.parent = node, source, offsets, parent
+        self.kind, self.is_named = node.type, node.is_named
         self.depth: int = parent.depth + 1 if parent else 0
-        place = node.range()
-        self.start, self.end = place.start.index, place.end.index
-        self.lines = range(place.start.line, place.end.line + 1)  # counted from 0
+        self.start, self.end = offsets[node.start_byte], offsets[node.end_byte]
+        self.lines = range(node.start_point[0], node.end_point[0] + 1)  # counted from 0
 
     @property
     def text(self) -> str:
@@ -64,7 +63,8 @@ class Node:
     @cached_property
     def children(self) -> list[Node]:
         """Without comments. A literal has none, unless it is a string with code in it."""
-        found = [Node(child, self.source, self) for child in self._node.children()] if self.depth < _DEEPEST else []
+        below = self._node.children if self.depth < _DEEPEST else []
+        found = [Node(child, self.source, self._offsets, self) for child in below]
         if self.kind in LITERALS and not any(child.kind in _INTERPOLATIONS for child in found):
             return []
         return [child for child in found if not child.kind.endswith("comment") and child.kind != "line_continuation"]
@@ -75,9 +75,8 @@ class Node:
 
     def field(self, *names: str) -> Node | None:
         """The child under the first of these names that this language uses."""
-        found = next(filter(None, map(self._node.field, names)), None)
-        place = found and (found.range().start.index, found.range().end.index)
-        return next((child for child in self.children if (child.start, child.end) == place), None)
+        found = next(filter(None, map(self._node.child_by_field_name, names)), None)
+        return next((child for child in self.children if child._node == found), None) if found else None
 
     def walk(self, lines: frozenset[int] | None = None) -> Iterator[Node]:
         """This node and all below it, in order. With `lines`, only those that touch one of them."""
@@ -151,9 +150,16 @@ def parse(path: str, source: str) -> Node | None:
     """None for a language that is not known here."""
     if not (language := language_of(path)) or len(source) > _LARGEST:
         return None
-    from ast_grep_py import SgRoot
+    import tree_sitter
 
-    return Node(SgRoot(source, language).root(), source, None)
+    package = importlib.import_module(f"tree_sitter_{'typescript' if language == 'tsx' else language}")
+    grammar = getattr(package, f"language_{language}", None) or package.language
+    # The parser counts in bytes, and we count in characters.
+    encoded = source.encode(errors="replace")
+    offsets: Sequence[int] = range(len(source) + 1)
+    if len(encoded) != len(source):
+        offsets = [at for at, letter in enumerate(source + " ") for _ in letter.encode(errors="replace")]
+    return Node(tree_sitter.Parser(tree_sitter.Language(grammar())).parse(encoded).root_node, source, offsets, None)
 
 
 def unwrapped(node: Node) -> Node:

@@ -69,7 +69,8 @@ class Target:
         return example
 
     def _split(self, arguments: Arguments) -> tuple[list[Any], Arguments]:
-        positional, keywords = [], dict(arguments)
+        positional: list[Any] = []
+        keywords = dict(arguments)
         for parameter in self._parameters() if self._by_position else ():
             if parameter.name not in keywords or parameter.kind in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD):
                 break
