@@ -28,7 +28,9 @@ def write(form: str, triage: Triage, bands: Bands, recurring: Sequence[Recurring
         "by_severity": {level: by_severity[level] for level in SEVERITIES},
         "bands": {name: _shown(groups) for name, groups in bands.items()},
         "recurring": recurring,
-        "candidates": [incident for incident in serious if incident.training_candidate],
+        "candidates": sorted(
+            (one for one in serious if one.training_candidate), key=lambda one: one.severity != "Critical"
+        ),
         "gaps": [one for one in serious if not (one.fields.root_cause and one.training_candidate)],
         "excluded": _by_reason(triage.excluded),
         "most": _MOST_LISTED,
