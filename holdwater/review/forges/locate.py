@@ -67,7 +67,9 @@ def _places(checkout: Checkout, name: str | None, repo: Repo | None) -> list[Pla
         return [Place((found[1] or known or access.default_host()).lower(), found[2])]
     if not places:
         cause = "No remote of this repository is on GitHub." if repo else "This folder is not in a git repository."
-        raise BadInput(cause, "Run it in the project's checkout (or with -C DIR), or give --pr URL or --repo OWNER/NAME.")
+        raise BadInput(
+            cause, "Run it in the project's checkout (or with -C DIR), or give --pr URL or --repo OWNER/NAME."
+        )
     return places
 
 
