@@ -25,6 +25,7 @@ def _sealed_environment(tmp_path_factory):
         for name in list(os.environ):
             if name.startswith(("GIT_", "GH_", "GITHUB_", "XDG_", "CLAUDE", "CODEX_", "MEMORY_FILE", "UV_RUN")):
                 patch.delenv(name)
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # as most users have it, and faster
         for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
             patch.setenv(name, str(home))
         patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("tmp")))  # for what killed scripts leave behind

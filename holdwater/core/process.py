@@ -29,6 +29,8 @@ n=0
 while [ $n -lt {GRACE * 10} ] && kill -0 "-$1"; do sleep 0.1; n=$((n + 1)); done
 kill -KILL "-$1"
 """
+# A traced child starts only on our word, which we give once its watcher is up.
+_ON_OUR_WORD = ("/bin/sh", "-c", 'read -r _ && exec "$@" < /dev/null', "sh")
 
 
 class Ran(NamedTuple):
@@ -69,6 +71,9 @@ def run(
     left to finish. An `attended` child may prompt on the terminal, if there is one.
     """
     detached = not (attended and sys.stdin.isatty())
+    has_watcher = watched and detached and os.name != "nt"
+    if has_watcher and trace and stdin is None:
+        command, stdin = (*_ON_OUR_WORD, *(("/bin/sh", "-c", command) if isinstance(command, str) else command)), b"\n"
     started = time.monotonic()
     try:
         child = subprocess.Popen(
@@ -86,12 +91,12 @@ def run(
         return Ran(127, "", f"{error.filename}: {error.strerror}", 0.0, False)
     assert child.stdout and child.stderr
     streams = [_Capture(child.stdout, keep), _Capture(child.stderr, keep)]
-    if child.stdin and stdin is not None:
-        threading.Thread(target=_feed, args=(child.stdin, stdin), daemon=True).start()
     waiter = threading.Thread(target=child.wait, daemon=True)  # Popen.wait(timeout) polls, which costs milliseconds
     waiter.start()
-    with _watcher(child.pid, trace) if watched and detached and os.name != "nt" else contextlib.nullcontext():
+    with _watcher(child.pid, trace) if has_watcher else contextlib.nullcontext():
         try:
+            if child.stdin and stdin is not None:
+                threading.Thread(target=_feed, args=(child.stdin, stdin), daemon=True).start()
             _wait(waiter, timeout, trace)
         finally:
             timed_out = child.returncode is None

@@ -112,7 +112,7 @@ def describe(session: Session, plan: Plan, config: Config) -> dict[str, Any]:
             for group in groups
         ],
         "replies": [_reply(entry, session) for entry in _to_answer(session)],
-        "skipped": [entry.id for entry in session.open_entries if entry.decision == "skip"],
+        "skipped": [_about(entry) for entry in session.open_entries if entry.decision == "skip"],
         "undecided": session.undecided,
         "commands": [step["run"] for step in steps],
         "steps": steps,
@@ -130,13 +130,13 @@ def _to_answer(session: Session) -> list[Entry]:
     return [entry for entry in session.open_entries if entry.decision != "skip" and entry.reply is None]
 
 
+def _about(entry: Entry) -> dict[str, Any]:
+    return {"id": entry.id, "to": entry.finding.author, "place": entry.finding.place, "title": entry.finding.title}
+
+
 def _reply(entry: Entry, session: Session) -> dict[str, Any]:
-    return {
-        "id": entry.id,
+    return _about(entry) | {
         "decision": entry.decision,
-        "to": entry.finding.author,
-        "place": entry.finding.place,
-        "title": entry.finding.title,
         "body": replies.words(entry, [fix.sha for fix in entry.fixes] or ["<commit>"]),
         "resolves": replies.resolves(entry, session),
     }

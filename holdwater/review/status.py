@@ -19,7 +19,8 @@ def next_step(session: Session) -> str:
         if waiting := [entry for entry in group if entry.waiting]:
             files = worktree.some({path for entry in group for path in entry.files}) or "the source"
             lesson = ["--prevent", "TEXT"] * any(entry.teaches and not entry.prevent for entry in group)
-            return f"Edit {files}, then: {cli.command('commit', waiting[0].id, '-m', 'SUBJECT', *lesson)}"
+            command = cli.command("commit", waiting[0].id, "-m", "SUBJECT", *lesson)
+            return f"Edit {files}. If behaviour changes, verify that and add --verdict ID. Then: {command}"
     if any(entry.id not in session.held for entry in session.open_entries):
         return cli.command("publish")
     if "commit" in held:

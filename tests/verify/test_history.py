@@ -35,7 +35,7 @@ def test_a_fail_that_turns_pass_is_one_lesson_which_later_runs_show(project, ver
     again = verify(project, attempts=[ATTEMPT])
     (lesson,) = lessons(project)
     assert all(words in lesson for words in ("sh pages.sh", "It added a page", "Always test", 'origin: "verify"'))
-    assert (completed["next"], again["lesson"]) == (None, None)
+    assert completed["next"].startswith("report the PASS") and (again["next"], again["lesson"]) == (None, None)
     assert again["lessons"][0]["preventive_context"] == "Always test an exact multiple of the page size."
 
 
