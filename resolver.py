@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 def fetch(repo: Repo | None, options: argparse.Namespace) -> tuple[Source, PullRequest]:
     """1. The review comments (pulls/{number}/comments), and the reviews and conversation, where bots hide more."""
     if options.files:
-        return review.intake.from_files(repo, options.files, options.viewer, config)
+        return review.intake.from_files(repo, options.files, options.viewer, options.pr, options.repo, config)
     return review.intake.from_github(repo, options.pr, options.repo, config)
 
 
@@ -116,8 +116,8 @@ def record_lesson(session: Session, entry: Entry) -> Path:
 
 
 def run_fetch(options: argparse.Namespace) -> cli.Result:
-    if bool(options.pr or options.repo) if options.files else options.viewer:
-        raise BadInput("--as goes with --from, and --pr and --repo go without it.", "Leave one of them out.")
+    if options.viewer and not options.files:
+        raise BadInput("--as goes with --from: on GitHub, the token says who you are.", "Leave it out.")
     repo = review.session.repository()
     source, pr = fetch(repo, options)
     with review.session.for_source(repo, source).locked() as session:

@@ -1,6 +1,7 @@
 """Shows that long work is still going on: a spinner on a terminal, a line now and then elsewhere."""
 
 import contextlib
+import importlib.util
 import sys
 import threading
 import time
@@ -15,7 +16,7 @@ _EVERY = 30
 def on(work: str) -> Iterator[None]:
     work = secrets.hide_tokens(text.one_line(work, 200))
     cli.progress(work)
-    with _spinner() if sys.stderr.isatty() else _lines(work):
+    with _spinner() if sys.stderr.isatty() and importlib.util.find_spec("rich") else _lines(work):
         yield
 
 

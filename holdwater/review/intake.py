@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from holdwater.core import files, secrets, state
+from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Config
 from holdwater.review import decisions, fetched
@@ -27,10 +29,14 @@ def from_github(repo: Repo | None, pr: str | None, name: str | None, config: Con
 
 
 def from_files(
-    repo: Repo | None, names: Sequence[str], viewer: str | None, config: Config
+    repo: Repo | None, names: Sequence[str], viewer: str | None, number: str | None, name: str | None, config: Config
 ) -> tuple[Source, PullRequest]:
-    kept = [_lasting(repo, name, config) for name in names]
+    """`number` and `name` say which pull request it is, where the files do not."""
+    kept = [_lasting(repo, file, config) for file in names]
     pr = saved.read(kept, viewer, config.LIMITS)
+    if number and not (number.isdecimal() and pr.number in (None, int(number))):
+        raise BadInput(f"--pr {number} is not the number of the saved pull request.", "Leave it out.")
+    pr = replace(pr, repo=pr.repo or name, number=int(number) if number else pr.number)
     source = Source("", pr.repo, pr.number, tuple(str(path.resolve()) for path in kept), viewer)
     outbox = Outbox(source, for_source(repo, source).outbox, config.ROUTES, config.LIMITS)
     return source, outbox.with_replies(pr)

@@ -218,3 +218,10 @@ def test_a_file_name_outside_the_locale_is_no_crash(shop):
     _, id = shop.planned_fix()
     shop.write("pager.py", FIXED)
     assert "Files: pager.py" in shop.run("resolver.py", "commit", id, env={"LC_ALL": "C", "PYTHONUTF8": "0"}).out
+
+
+def test_flags_name_a_saved_review_that_does_not_name_itself(shop):
+    saved = shop.write("../saved.json", '[{"id": 1, "path": "cart.py", "line": 1, "body": "Cents.", "user": "sam"}]')
+    assert shop.json("fetch", "--from", saved, "--pr", "9", "--repo", "a/b")["pr"] == {"repo": "a/b", "number": 9}
+    example = ROOT / "examples/review/comments.json"
+    assert "not the number" in shop.resolver("fetch", "--from", example, "--pr", "9", expect=2).err
