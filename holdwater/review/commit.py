@@ -44,18 +44,11 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
         }
         session.save()
         own_hooks = space.guard.folder / "hooks"
+        git = ["git", *hooks.stand_ins(repo, files, own_hooks)]
         cli.progress(f"Committing {worktree.some(files)}")
         with space.guard.watching(draft.tree, files, commits=True):
             ran = process.run(
-                [
-                    "git",
-                    *hooks.stand_ins(repo, files, own_hooks),
-                    "commit",
-                    "--quiet",
-                    "--cleanup=whitespace",
-                    "--file",
-                    str(text),
-                ],
+                [*git, "commit", "--quiet", "--cleanup=whitespace", "--file", str(text)],
                 repo.root,
                 timeout=draft.plan.settings.timeout,
                 keep=space.config.LIMITS.output_bytes,
