@@ -99,13 +99,13 @@ class Bench:
             return None
         cli.progress("Running the tests")
         with self.copy() as copy:
-            self.control = suite.read(copy.run(self.test, self.timeout), self.change)
+            self.control = suite.read(copy.run(self.test, self.timeout), self.change, self.test)
             if self.control.ending in ("passed", "hung", "empty"):
                 return self.control
             with _put_back(self.change.root, copy.touched()):
                 env = scratch.quiet_environment()
                 ran = process.run(self.test, self.change.folder, timeout=self.timeout, keep=self._keep, env=env)
-        in_place = suite.read(ran, self.change)
+        in_place = suite.read(ran, self.change, self.test)
         return in_place if in_place.ending == "passed" else self.control
 
     def retest(self, edits: scratch.Edits | None = None, env: Mapping[str, str] | None = None) -> suite.Run:
@@ -119,7 +119,7 @@ class Bench:
             self.require_time()
             with self.copy(edits) as copy:
                 allowed = min(patience, self.seconds_left())
-                run = suite.read(copy.run(self.test, allowed, env), self.change)
+                run = suite.read(copy.run(self.test, allowed, env), self.change, self.test)
         if run.ending == "hung" and allowed < patience:
             raise Blocked(say("bench", "budget"))
         if run.ending != "passed" and not alone and _COLLISION.search(run.ran.output):

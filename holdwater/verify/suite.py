@@ -37,6 +37,10 @@ _ASSERTED = re.compile(
     r"AssertionError|ERR_ASSERTION|(?m:^E +(?:assert|Failed:) )|expect\(received\)|(?m:^ +operator: (?!error))"
 )
 _FIRST_FAILURE = re.compile(r"(?m)^\s*(?:FAILED \S+::|FAIL:? |ERROR: |not ok |✖ |● |--- FAIL|\d+\) ).*")
+_TIMED = re.compile(r" in [\d.]+ ?s")
+_QUOTED = re.compile(r"""(?s)"(?:\\.|[^"\\])*"|'[^']*'|\\.""")
+# A runner that is followed by another command, whatever its own exit code.
+_SEQUENCE = re.compile(r"test.*[;\n]\s*\S")
 _WIDEST_LINE = 400
 _READ_AT_EACH_END = 200_000
 
@@ -59,7 +63,7 @@ class Run:
         return {re.sub(r"^(?:not ok )?\d+| - .*| \([\d.]+ ?m?s\)", "", line.strip(), count=1) for line in lines}
 
 
-def read(ran: Ran, change: Change) -> Run:
+def read(ran: Ran, change: Change, command: str = "") -> Run:
     output = _readable(ran.output)
     failed = _last(_FAILED, output)
     if ran.timed_out:
@@ -69,7 +73,7 @@ def read(ran: Ran, change: Change) -> Run:
         counted = unittest[0].partition("\n")[0] if unittest and int(unittest[1]) > int(unittest[2] or 0) else ""
         passed = _last(_PASSED, output) or counted
         # A summary that is followed by a clean one was printed by a test, as those of test tools do.
-        if not failed or (passed and passed != failed and _is_later_summary(passed, failed, output)):
+        if not failed or (passed and passed != failed and _is_outer_summary(passed, failed, output, command)):
             if passed:
                 return Run("passed", passed, ran)
             if none := (unittest and unittest[0]) or _last(_NONE_RAN, output):
@@ -87,8 +91,12 @@ def read(ran: Ran, change: Change) -> Run:
     return Run("failed", first[0].strip() if first else failed or output.rpartition("\n")[2], ran)
 
 
-def _is_later_summary(passed: str, failed: str, output: str) -> bool:
-    return output.rfind(passed) > output.rfind(failed) and bool(re.search(r" in [\d.]+ ?s", passed))
+def _is_outer_summary(passed: str, failed: str, output: str, command: str) -> bool:
+    """Not so for suites run one after another, where the shell gives only the last one's exit code."""
+    start, end = output.rfind(failed), output.rfind(passed)
+    since_a_summary = _TIMED.split(output[start:end])[-1]
+    is_next_suite = "[100%]" in since_a_summary or _SEQUENCE.search(_QUOTED.sub("", command))
+    return end > start and bool(_TIMED.search(passed)) and not is_next_suite
 
 
 def _readable(output: str) -> str:

@@ -30,3 +30,16 @@ CHANGE = Change(None, Path(), Path(), None, (), (), ("pager.py",))
 )
 def test_the_runners_summary_outranks_its_exit_code(code, output, ending):
     assert suite.read(Ran(code, output, "", 0.1, False), CHANGE).ending == ending
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "ending"),
+    [
+        ("./check.sh", "F [100%]\n1 failed in 0.1s\n.. [100%]\n2 passed in 0.1s", "failed"),
+        ("python -m unittest a; python -m unittest b", "FAILED (failures=1)\nRan 2 tests in 0.1s\nOK", "failed"),
+        ("cd api; pytest -s", "F [100%]\n1 failed in 0.1s\n.\n1 passed in 0.2s", "passed"),
+        ("pytest -rP", "1 failed in 0.1s\n. [100%]\n1 passed in 0.1s\n2 passed in 0.3s", "passed"),
+    ],
+)
+def test_a_later_suite_does_not_hide_a_failure_but_a_test_may_print_one(command, output, ending):
+    assert suite.read(Ran(0, output, "", 0.1, False), CHANGE, command).ending == ending
