@@ -225,7 +225,7 @@ def _search(node: Node) -> Search:
         setup=_python(fields.get("setup"), "exec"),
         require=_python(fields.get("require"), "eval"),
         ensure=_python(fields.get("ensure"), "eval"),
-        rejects=tuple(_python(name, "eval") for name in _each(fields, "rejects")),
+        rejects=tuple(_python(name, "exec") for name in _each(fields, "rejects")),
     )
 
 
@@ -236,7 +236,15 @@ def _python(node: Node | None, mode: str) -> str:
     if mode == "eval" and "\n" in code:
         code = f"({code}\n)"
     try:
-        ast.parse(code, mode=mode)
+        tree = ast.parse(code, mode=mode)
     except (SyntaxError, ValueError) as error:
         node.fail(f"{node.label} is not valid Python ({error.args[0]})", "Mend it; quote it if it holds ` #`.")
+    if isinstance(tree, ast.Expression) and _is_always_true(tree.body):
+        node.fail(f"{node.label} is true whatever the input", "Write one condition: join parts with `and` or `all()`.")
     return code
+
+
+def _is_always_true(expression: ast.expr) -> bool:
+    """As `a > 0, b > 0` is, and a condition in one pair of quotes too many."""
+    is_text = isinstance(expression, ast.Constant) and isinstance(expression.value, str)
+    return is_text or isinstance(expression, (ast.Tuple, ast.List, ast.Set, ast.GeneratorExp, ast.Lambda))

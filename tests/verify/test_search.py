@@ -55,6 +55,10 @@ def test_a_call_that_hangs_broke_even_if_it_swallows_the_first_alarm(folder, ver
         ({"ensure": "result == totl"}, "`ensure` raises NameError"),
         ({"function": "pager:page"}, "has no function page"),
         ({"example": {"count": 1}}, "`example` does not fit"),
+        ({"ensure": "result == 4, 'wrong'"}, "is true whatever the input"),
+        ({"require": "total > 0, size > 0"}, "is true whatever the input"),
+        ({"ensure": "(result == n for n in [4])"}, "is true whatever the input"),
+        ({"ensure": "str(result).isalpha"}, "always true"),
         ({"require": "False"}, "no input meets `require`"),
     ],
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import inspect
 import time
 import traceback
 from collections.abc import Callable, Iterator
@@ -68,14 +69,26 @@ class Judge:
         if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in self._rejects):
             raise Mistake("`rejects` must name exception classes")
         self._ensure_source = job["ensure"] or "True"
-        self._require = self._compiled(job["require"] or "True")
-        self._ensure = self._compiled(self._ensure_source)
+        self._require = self._condition(job["require"] or "True")
+        self._ensure = self._condition(self._ensure_source)
         self._oracles = [self._compiled(part) for part in _without_result(ast.parse(self._ensure_source))]
         self._glance, self._patience = _GLANCE, _HANG
 
     def _compiled(self, source: str) -> Callable[[Arguments], Any]:
         code = compile(source, "<plan>", "eval")
         return lambda values: eval(code, {**self._names, **values})
+
+    def _condition(self, source: str) -> Callable[[Arguments], bool]:
+        """A method that was never called, or a `map` that was never read, would be true for every input."""
+        evaluate = self._compiled(source)
+
+        def is_met(values: Arguments) -> bool:
+            value = evaluate(values)
+            if inspect.isroutine(value) or isinstance(value, Iterator):
+                raise TypeError(f"it gives a {type(value).__name__}, which is always true")
+            return bool(value)
+
+        return is_met
 
     def calibrate(self, example: Arguments) -> Ruling:
         """Judge the example, where trouble in `ensure` is the plan's, and learn how long a call may take."""
@@ -127,7 +140,7 @@ class Judge:
             if old.error:
                 return Ruling("unjudged")
             known["old"] = old.value
-        kept = ask(lambda values: bool(self._ensure(values | known)), arguments, self._glance * 4)
+        kept = ask(lambda values: self._ensure(values | known), arguments, self._glance * 4)
         if kept.slow:
             return Ruling("unjudged")
         if kept.error and (is_example or isinstance(kept.error, NameError)):
