@@ -23,6 +23,11 @@ _SCRIPT = re.compile(r"can't open file '(.+?)': \[Errno 2\]|(?s:Cannot find modu
 _FIRST_IMPORT = re.compile(
     r'\ATraceback .*\n  File "(.+?)", .*\n(?:    .*\n)*(ModuleNotFoundError: No module named \'(\w+)\')'
 )
+# The attempt's own one-liner, and nothing that it called, used a name that does not exist.
+_UNKNOWN_NAME = re.compile(
+    r'(?m)^Traceback .*\n  File "<(?:string|stdin)>", .*\n(?:    .*\n)*(NameError: .*)'
+    r"|^(ReferenceError: .* is not defined)\n +at (?:file:\S*)?\[eval\d*\]:"
+)
 _TAIL = 20_000
 
 
@@ -38,7 +43,9 @@ def missing_program(ran: Ran, change: Change) -> str | None:
 
 
 def missed_the_project(ran: Ran, change: Change) -> str | None:
-    """The words which show that an attempt never got as far as the code, through a slip in a path."""
+    """The words which show that an attempt never got as far as the code, through a slip in a path or a name."""
+    if found := _UNKNOWN_NAME.search(ran.stderr[:_TAIL]):
+        return found[1] or found[2]
     if found := _SCRIPT.search(ran.stderr[:_TAIL]):
         is_deleted = any(change.root / file.path == Path(found[1] or found[2]) for file in change.whole)
         return None if is_deleted else found[0].partition("\n")[0]

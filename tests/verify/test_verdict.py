@@ -43,6 +43,16 @@ def test_a_slip_in_an_attempts_path_is_blocked_but_the_projects_own_bad_import_b
     assert [attempt["outcome"] for attempt in result["attempts"]] == ["blocked", "blocked", "broke"]
 
 
+def test_a_mistyped_name_in_an_attempt_is_blocked_but_one_in_the_project_broke(folder, verify, python):
+    folder.write("pager.py", "def pages():\n    return totl\n")
+    slip, call = (f'{python} -c "import pager; {name}.pages()"' for name in ("pagr", "pager"))
+    attempts = [{"run": slip, "expect": {"exit": "nonzero"}}, {"run": slip}, {"run": call}]
+
+    result = verify(folder, attempts=attempts)
+
+    assert [attempt["outcome"] for attempt in result["attempts"]] == ["blocked", "blocked", "broke"]
+
+
 def test_a_spent_budget_is_neither_pass_nor_fail(folder, verify):
     result = verify(folder, "--budget", "0", attempts=[HELD])
 
