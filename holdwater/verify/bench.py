@@ -99,8 +99,10 @@ class Bench:
             return None
         cli.progress("Running the tests")
         with self.copy() as copy:
+            history = copy.history()
             self.control = suite.read(copy.run(self.test, self.timeout), self.change, self.test)
-            if self.control.ending in ("passed", "hung", "empty"):
+            # What tests stage, commit or stash could not be put back.
+            if self.control.ending in ("passed", "hung", "empty") or copy.history() != history:
                 return self.control
             with _put_back(self.change.root, copy.touched()):
                 env = scratch.quiet_environment()
@@ -179,11 +181,17 @@ def _put_back(root: Path, names: Sequence[str]) -> Iterator[None]:
     paths = [root / name for name in names]
     saved = {path: path.read_bytes() for path in paths if path.is_file()}
     absent = [path for path in paths if not os.path.lexists(path)]
+    modes = {path: path.stat().st_mode for path in paths if path.exists()}
+    listed = {parent: {*parent.iterdir()} for parent in {path.parent for path in absent} if parent.is_dir()}
     caches = {path: {*path.rglob("*")} for path in paths if mirror.is_cache(path)}
     saved |= {path: path.read_bytes() for held in caches.values() for path in held if _is_small_file(path)}
     try:
         yield
     finally:
+        # A file that did not come under the name seen in the copy is named by the clock or by chance.
+        shapes = {_shape(path) for path in absent if not os.path.lexists(path)}
+        made = [path for parent, held in listed.items() if parent.is_dir() for path in {*parent.iterdir()} - held]
+        absent += [path for path in made if _shape(path) in shapes]
         absent += [path for cache, held in caches.items() for path in {*cache.rglob("*")} - held]
         for path in absent:
             if path.is_dir() and not path.is_symlink():
@@ -194,6 +202,16 @@ def _put_back(root: Path, names: Sequence[str]) -> Iterator[None]:
             if not path.is_file() or path.read_bytes() != content:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
+        for path, mode in modes.items():
+            if stat.S_ISDIR(mode) and not os.path.lexists(path):
+                path.mkdir(parents=True)
+            if path.exists() and path.stat().st_mode != mode:
+                path.chmod(stat.S_IMODE(mode))
+
+
+def _shape(path: Path) -> tuple[Path, int, str]:
+    """What two names from one pattern share, and a file that someone saves meanwhile hardly would."""
+    return path.parent, len(path.name), re.sub(r"\d", "0", path.suffix)
 
 
 def _is_small_file(path: Path) -> bool:

@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from holdwater.core import mirror, process, state
+from holdwater.core import git, mirror, process, state
 from holdwater.verify.change import Change
 
 Edits = Mapping[str, bytes | None]  # None deletes the file
@@ -68,6 +68,12 @@ class Copy:
         """What was made, changed or removed since the copy was clean, parents first."""
         now = self._survey()
         return sorted(name for name in now.keys() | self._clean.keys() if now.get(name) != self._clean.get(name))
+
+    def history(self) -> list[str]:
+        """The branch, the refs and what is staged, in the copy's own repository."""
+        repo = git.find(self.root) if self._change.repo else None
+        questions = (["symbolic-ref", "HEAD"], ["show-ref", "--head"], ["ls-files", "--stage"])
+        return [repo.attempt(*question).stdout for question in questions] if repo else []
 
     def reset(self) -> None:
         """Build caches stay, or a compiled project would be built from nothing for every mutant."""

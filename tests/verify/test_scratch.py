@@ -1,5 +1,7 @@
 """The probes test the right code, and the user's tree is never the one that is run or edited."""
 
+import pytest
+
 BUGGY = "def pages(total, size):\n    return total // size + 1\n"
 FIXED = "def pages(total, size):\n    return -(-total // size)\n"
 TEST = "from pager import pages\nassert pages(20, 10) == 2\n"
@@ -22,6 +24,19 @@ def test_the_tree_and_the_index_stay_as_they_were(project, verify, python):
 
     assert result["verdict"] == "PASS"
     assert (project.contents(), project.git("status", "--porcelain", "--ignored")) == before
+
+
+@pytest.mark.parametrize(
+    "deed", ["tempfile.mkstemp(dir='.')", "os.chmod('pager.py', 0o755)", "os.rmdir('empty')", "os.system('git add -A')"]
+)
+def test_failing_tests_leave_the_tree_as_it_was(project, verify, python, deed):
+    project.commit("Start", {"pager.py": BUGGY})
+    project.write("test_pager.py", f"import os, tempfile\n{deed}\n{TEST}")
+    (project.path / "empty").mkdir()
+    before = project.git("status", "--porcelain"), sorted(project.path.iterdir())
+
+    assert verify(project, test=f"{python} test_pager.py")["verdict"] == "FAIL"
+    assert (project.git("status", "--porcelain"), sorted(project.path.iterdir())) == before
 
 
 def test_an_install_that_points_at_the_original_does_not_fool_the_probes(project, verify, python):
