@@ -96,7 +96,14 @@ def _command(node: Node) -> str:
     command = node.text().strip()
     if not command:
         node.fail(f"{node.label} is empty", "Write the command, or remove the key.")
-    return node.prose() if _open_quote(command) else command
+    return _runnable(node.prose() if _open_quote(command) else command, node)
+
+
+def _runnable(command: str, node: Node) -> str:
+    if re.search(r"[\0\ud800-\udfff]", command):
+        fix = "Let the program make that character, from an escape in its own language."
+        node.fail(f"{node.label} holds a NUL or half a surrogate pair, which no command line can carry", fix)
+    return command
 
 
 def _dismissed(node: Node) -> dict[str, str]:
@@ -193,7 +200,7 @@ def _filled(command: str, given: Node) -> str:
             return joined
         return quote + text.shell_words(joined) + quote if quote else text.shell_words(*words)
 
-    return re.sub(r"\{input\}", fill, command)
+    return _runnable(re.sub(r"\{input\}", fill, command), given)
 
 
 def _words(line: str) -> list[str]:

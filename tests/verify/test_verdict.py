@@ -88,6 +88,12 @@ def test_output_cannot_forge_a_verdict_or_leak_a_secret(folder, verify):
     assert "hunter2" not in str(result)
 
 
+@pytest.mark.parametrize("text", ["a\0b", "a\ud800b"], ids=ascii)
+def test_what_no_command_line_can_carry_is_a_mistake_in_the_plan(folder, verify, text):
+    assert verify(folder, attempts=[{"run": "cat {input}", "cases": [{"input": text}]}])["code"] == 2
+    assert verify(folder, test=f"cat {text}")["code"] == 2
+
+
 def test_a_case_reaches_its_command_as_text(folder, verify):
     words = ["$(touch x); `id`", "it's", 'say "hi"', "a\\b", "plain"]
     cases = [{"input": [word], "stdout": word} for word in words]
