@@ -21,6 +21,7 @@ _KINDS = re.compile(
 )
 _MEASURE = re.compile(r"^len\(|\.(?:length|size)$|^typeof |[%&]")
 _BARE = {"0", "true", "false", "none", "null", "undefined", '""'}
+_BRACKETS = {"parenthesized_expression", "argument_list", "arguments"}
 _MOST_WAYS = 50
 Values = set[str]
 _Pins = list[tuple[str, Values]]  # each thing that a condition holds to exact values
@@ -49,6 +50,8 @@ class Finder:
                 found = SpecialCase("table", node, self._entries(node))
             elif node.kind in ("switch_case", "case_clause") or syntax.is_condition(node):
                 found = SpecialCase("branch", node, self._singled_out(node))
+            elif node.kind in syntax.OPERATIONS and _is_counted(node):
+                found = SpecialCase("branch", node, self._corrected(node))
             else:
                 continue
             if found.wanted and "".join(node.text.split()) not in self._old:
@@ -101,6 +104,10 @@ class Finder:
                 wanted.append(values)  # it answers with the input itself
         return wanted
 
+    def _corrected(self, condition: Node) -> list[Values]:
+        """A branch without an `if`, as in `n - (total == 20)`."""
+        return [{value for _, pinned in pins for value in pinned} for pins in self._ways(condition) if _odd(pins)]
+
     def _ways(self, node: Node) -> list[_Pins]:
         """Each way of meeting the condition."""
         node = syntax.unwrapped(node)
@@ -133,6 +140,16 @@ class Finder:
         leaves = [leaf for node in nodes for leaf in self._named.get(node.text, node).leaves]
         is_fixed = all(leaf.is_literal or not leaf.is_named for leaf in leaves)
         return {leaf.token for leaf in leaves if leaf.is_literal} if is_fixed else None
+
+
+def _is_counted(node: Node) -> bool:
+    """Whether it is added, subtracted or multiplied, perhaps after it is turned into a number."""
+    for outer in node.ancestors():
+        if outer.kind in syntax.OPERATIONS or outer.kind.startswith("augmented_assignment"):
+            return len(outer.children) == 3 and outer.children[1].text in ("+", "-", "*", "+=", "-=", "*=")
+        if outer.kind not in _BRACKETS and outer.callee not in ("int", "Number"):
+            break
+    return False
 
 
 def _odd(pins: _Pins) -> Values:

@@ -28,6 +28,8 @@ def with_lines(leads, lines, path="m.py"):
         "if x == 20 and y == 10: return 3",
         "if (x, y) == (20, 10): return x // y + 1",
         "if 20 == x: return 3",
+        "return x // y + 1 - (x == 20)",
+        "y -= int(x == 20 and y == 10)",
         "if x == 999999: y += 1",
         "if x in ('glass',): return x",
         "if x.lower() == 'racecar': return True",
@@ -46,6 +48,7 @@ def test_knowing_the_tests_is_a_lead(leads, lines):
     "lines",
     [
         "if (x === 20 && y === 10) { return 3; }",
+        "y -= Number(x === 20);",
         "switch (x) { case 20: return 3; }",
         "if (['glass'].includes(x)) return 'glass';",
         "if (process.env.NODE_ENV === 'test') return 3;",
@@ -60,6 +63,7 @@ def test_knowing_the_tests_is_a_lead_in_typescript(leads, lines):
     "lines",
     [
         "if x == 0: return 0",
+        "return x // y + (x % 10 == 3) + (x == 0)",
         "if x % 10 == 0: return x // 10",
         "if x >= 999999: y += 1",
         "if x == 21 and y == 10: return 3",
