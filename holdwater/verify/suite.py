@@ -13,11 +13,13 @@ from holdwater.verify.change import Change
 
 Ending = Literal["passed", "failed", "unloadable", "empty", "missing", "hung"]
 
-# Summaries of pytest, unittest, TAP and node:test, jest and vitest, mocha, cargo and go.
+# Summaries of pytest, unittest, TAP and node:test, jest and vitest, mocha, cargo, go, Gradle, Maven and RSpec.
 _FAILED = re.compile(
     r"(?m)^[= ]*(?:\d+ \w+, )*[1-9]\d* (?:failed|errors?)\b.* in [\d.]+ ?s.*|^FAILED \((?:failures|errors)=.*"
     r"|^[#ℹ] fail +[1-9].*|^ *(?:Tests|Test Suites|Test Files):? +[1-9]\d* failed.*|^ *[1-9]\d* failing$"
-    r"|^test result: FAILED.*|^FAIL\t.*"
+    r"|^test result: FAILED.*|^FAIL\t.*|^FAILED \S+\.py::.*|^\d+ tests? completed, [1-9]\d* failed.*"
+    r"|^(?:\[ERROR\] )?Tests run: \d+, +Failures: (?:[1-9]|0, Errors: [1-9])(?!.*Time elapsed).*"
+    r"|^\d+ examples?, [1-9]\d* failures?.*"
 )
 _PASSED = re.compile(
     r"(?m)^.*\b[1-9]\d* (?:passed|passing)\b.*|^[#ℹ] pass +[1-9].*|^ok +\t\S+\t(?!.*no tests to run).*"

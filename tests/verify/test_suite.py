@@ -14,6 +14,11 @@ CHANGE = Change(None, Path(), Path(), None, (), (), ("pager.py",))
     [
         (0, "3 passed, 1 skipped in 0.02s", "passed"),
         (0, "1 failed, 2 passed in 0.02s", "failed"),
+        (0, "F. [100%]\nFAILED test_pager.py::test_pages - assert 3 == 2", "failed"),
+        (0, "[ERROR] Tests run: 2, Failures: 0, Errors: 1, Skipped: 0", "failed"),
+        (0, "[INFO] Tests run: 2, Failures: 0, Errors: 0, Skipped: 0", "passed"),
+        (0, "3 tests completed, 1 failed", "failed"),
+        (0, "3 examples, 1 failure", "failed"),
         (0, "3 skipped in 0.01s", "empty"),
         (5, "no tests ran in 0.01s", "empty"),
         (0, "Ran 2 tests in 0.001s\n\nOK (skipped=2)", "empty"),
