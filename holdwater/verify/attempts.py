@@ -91,6 +91,8 @@ def _judge(case: Case, ran: Ran, change: Change, timeout: float) -> _Judged:
         obstacle = obstacles.missing_program(ran, change) or obstacles.missed_the_project(ran, change)
         if obstacle := obstacle or (miss and obstacles.missing_service(ran)):
             return _Judged(case, ran, "blocked", say("attempt", "missing", line=obstacle))
+        if not miss and (crash := obstacles.crash_in_a_pipe(case.command, ran)):
+            return _Judged(case, ran, "blocked", say("attempt", "piped", line=crash))
     if miss:
         return _Judged(case, ran, "broke", miss)
     return _Judged(case, ran, "held", say("attempt", "met", expect=case.expect))

@@ -28,6 +28,8 @@ _UNKNOWN_NAME = re.compile(
     r'(?m)^Traceback .*\n  File "<(?:string|stdin)>", .*\n(?:    .*\n)*(NameError: .*)'
     r"|^(ReferenceError: .* is not defined)\n +at (?:file:\S*)?\[eval\d*\]:"
 )
+_PIPE = re.compile(r"(?<!\|)\|(?!\|)")
+_UNCAUGHT = re.compile(r"(?m)^Traceback .*\n(?: .*\n)+(?!BrokenPipe)(\w.*)\s*\Z|^(\w*Error\b.*)\n(?s:.*)^Node\.js v")
 _TAIL = 20_000
 
 
@@ -56,6 +58,12 @@ def missed_the_project(ran: Ran, change: Change) -> str | None:
         is_deleted = any(file.after is None and PurePosixPath(file.path).stem == found[3] for file in change.whole)
         return found[2] if exists and not is_deleted else None
     return None
+
+
+def crash_in_a_pipe(command: str, ran: Ran) -> str | None:
+    """The error that a program died of, where the exit code is that of the next one in the pipe."""
+    found = _UNCAUGHT.search(ran.stderr[-_TAIL:]) if not ran.code and _PIPE.search(command) else None
+    return found[1] or found[2] if found else None
 
 
 def missing_service(ran: Ran) -> str | None:

@@ -53,6 +53,15 @@ def test_a_mistyped_name_in_an_attempt_is_blocked_but_one_in_the_project_broke(f
     assert [attempt["outcome"] for attempt in result["attempts"]] == ["blocked", "blocked", "broke"]
 
 
+def test_a_crash_that_a_pipe_hides_does_not_meet_lacks(folder, verify, python):
+    attempt = {"run": f'{python} -c "print(1 // 0)" | cat', "expect": {"lacks": "3"}}
+
+    result = verify(folder, attempts=[attempt])
+
+    assert result["verdict"] == "PARTIAL"
+    assert "a pipe hid a crash" in result["risks"][0]
+
+
 def test_a_spent_budget_is_neither_pass_nor_fail(folder, verify):
     result = verify(folder, "--budget", "0", attempts=[HELD])
 
