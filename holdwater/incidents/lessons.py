@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import files, secrets, text
+from holdwater.core import files, text
 from holdwater.core import render as templates
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
@@ -36,7 +36,8 @@ def record(
     key: str | None = None,
 ) -> Path:
     """Write a lesson, unless one with this key (or, without a key, this content) is there. Returns its file."""
-    told = Fields(*(secrets.mask(text.visible(field or "")).strip() or None for field in (what, cause, fix, prevent)))
+    mask = masking.Masker().line
+    told = Fields(*(mask(field or "").strip() or None for field in (what, cause, fix, prevent)))
     if not told.what_went_wrong:
         raise BadInput("A lesson must say what went wrong.", "Give it in a sentence.")
     paths = sorted({ranking.normal(path) for path in paths})
@@ -50,8 +51,8 @@ def record(
         "date": str(datetime.date.today()),
         "origin": origin,
         "severity": severity and severity.capitalize(),
-        "tags": [secrets.mask(text.one_line(tag)) for tag in tags],
-        "paths": [secrets.mask(text.visible(path)) for path in paths],
+        "tags": [mask(text.one_line(tag)) for tag in tags],
+        "paths": [mask(path) for path in paths],
     }
     sections = {name: _section(field, origin) for name, field in told._asdict().items() if field}
     head = {label: _yaml(value) for label, value in front.items() if value}
