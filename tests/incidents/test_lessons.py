@@ -2,6 +2,7 @@ import re
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -109,3 +110,10 @@ def test_whatever_is_recorded_is_read_back_exactly(told, origin):
         path = record(folder, told[0], cause=told[1], fix=told[2], prevent=told[3], severity="high", origin=origin)
         (incident,) = triaged({"lesson.md": path.read_bytes()})["incidents"]
     assert (fields(incident), incident["severity"]) == (told, "High")
+
+
+@pytest.mark.parametrize("path", ["Makefile", "docs/a, b.md"])
+def test_a_lesson_is_recalled_by_any_path_that_it_was_recorded_with(folder, path):
+    folder.write(".holdwater.yaml", "lessons: lessons")
+    folder.run(SCRIPT, "record", "--what", "The build failed.", "--path", path, expect=0)
+    assert folder.run(SCRIPT, "recall", "--path", path, "--json", expect=0).json["lessons"]

@@ -62,7 +62,9 @@ def entry(record: Mapping[str, Any], source: str, place: str, warn: Warn, line: 
     """`place` names the record in a warning."""
     values = _by_slot(record)
     if isinstance(values.get("metadata"), dict):
-        values = _by_slot(values["metadata"]) | values
+        for name, value in _by_slot(values["metadata"]).items():
+            if name not in values or name in ("kind", "tags"):
+                values[name] = _either(name, values[name], value) if name in values else value
     parts = outline.parts(as_text(values["content"])) if "content" in values else {}
     for role in values.keys() - _OWN:
         told = as_text(values[role]) if role in outline.FACTS else _bulleted(values[role])
@@ -78,9 +80,7 @@ def entry(record: Mapping[str, Any], source: str, place: str, warn: Warn, line: 
         title,
         parts,
         tags,
-        [path.replace("\\", "/") for path in members(paths) if "." in path or "/" in path or "\\" in path]
-        if paths
-        else (),
+        _paths(paths) if paths else (),
         kind,
         marked,
         _importance(values["importance"], place, warn) if "importance" in values else None,
@@ -95,9 +95,20 @@ def _by_slot(record: Mapping[str, Any]) -> dict[str, Any]:
         if value is not None and value != "" and (name := slot(key)):
             if name not in values:
                 values[name] = value
-            elif name == "content":
-                values[name] = f"{as_text(values[name])}\n\n{as_text(value)}"
+            elif name in ("id", "title", "kind") and key.lower().replace("_", "") in ("id", "title", "entrytype"):
+                values[name] = value  # the diary's own key outranks another spelling
+            else:
+                values[name] = _either(name, values[name], value)
     return values
+
+
+def _either(name: str, first: Any, second: Any) -> Any:
+    """Two keys for one thing, as `categories` and `tags`. Their order must not decide what is read."""
+    if name == "content":
+        return f"{as_text(first)}\n\n{as_text(second)}"
+    if name == "tags":
+        return list(dict.fromkeys([*_tags(first), *_tags(second)]))
+    return second if name == "kind" and not _kind(as_text(first))[0] else first
 
 
 def as_text(value: Any, depth: int = 0) -> str:
@@ -130,6 +141,15 @@ def members(value: Any) -> list[str]:
     return list(
         filter(None, (member.strip().removeprefix("- ").strip("#`\"' ").removeprefix('["') for member in found))
     )
+
+
+def _paths(value: Any) -> list[str]:
+    """A list's members are whole paths, such as `Makefile`. In typed text, a bare word is more often "none"."""
+    if isinstance(value, list) and all(isinstance(member, str) for member in value):
+        found = [path for member in value if (path := member.strip("` ")) and path.lower() not in ("none", "n/a")]
+    else:
+        found = [path for path in members(value) if "." in path or "/" in path or "\\" in path]
+    return [path.replace("\\", "/") for path in found]
 
 
 def _tags(value: Any) -> tuple[str, ...]:

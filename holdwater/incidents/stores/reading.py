@@ -173,6 +173,8 @@ def _unwrapped(document: Any, name: str, warn: Warn, depth: int = 0) -> list[Any
 def _inner(document: Any) -> Any:
     if not isinstance(document, dict):
         return None
-    found = (value for key, value in document.items() if key.lower() in _LISTS and isinstance(value, (list, dict)))
-    inner = next(found, None)
-    return None if inner is None or {"content", "cause"} & set(map(diary.slot, document)) else inner
+    found = [value for key, value in document.items() if key.lower() in _LISTS and isinstance(value, (list, dict))]
+    if not found or {"content", "cause"} & set(map(diary.slot, document)):
+        return None
+    lists = [value for value in found if isinstance(value, list)]
+    return [record for records in lists for record in records] if len(found) > 1 and any(lists) else found[0]
