@@ -18,7 +18,11 @@ _RULE = re.compile(r"\s*([-=*_~^])\1{2,}\s*$")
 _SEPARATOR = re.compile(r"[:：]|\s[-–—=]\s|—|】|(?<=\w)[.?]?\*\*\s|\?\s")
 _STRONG_LABEL = re.compile(r"(?i)\b(?:the )?(?:what happened|what went wrong|root[ _-]cause|fix applied|watch for)\W*$")
 _CLAUSE_END = re.compile(r".*(?:[.!?;,|][*)\"']*\s|[。；！，]|\s[-–—]\s)")
-_HIDDEN = re.compile(r"(?s)<!--.*?(?:-->|\Z)|<metadata>.*?(?:</metadata>|\Z)")
+# Group 1 is kept: a code span, or the rest of a note in which an opener is only mentioned and never closed.
+_HIDDEN = re.compile(
+    r"(?sm)(`[^`\n]*`)|<!--.*?-->|<metadata>.*?</metadata>|^ *<(?:!--|metadata>).*|(<(?:!--|metadata>).*)"
+)
+_BETWEEN_FACTS = re.compile(r" [|·•] |[,;.] (?=[*\w ]{3,20}:)| (?=\*\*[\w ]{3,20}(?::\*\*|\*\*:))")
 
 FACTS = frozenset({"severity", "priority", "date", "area", "category", "tags", "paths", "times", "status"})
 _RUN_ON = frozenset({"what", "cause", "fix", "prevent", "suggested", "failed", "impact", "severity", "why", "symptom"})
@@ -108,7 +112,7 @@ def _run_on(text: str) -> list[tuple[tuple[str, ...], str]]:
 def parts(text: str) -> dict[str, str]:
     """The text by role. What stands under no known heading or label is the "body"."""
     if "<" in text and "```" not in text:
-        text = _HIDDEN.sub("", text)
+        text = _HIDDEN.sub(r"\1\2", text)
     reader = _Reader()
     if "```" in text or "~~~" in text:
         for line, is_code in lines(text):
@@ -120,7 +124,18 @@ def parts(text: str) -> dict[str, str]:
 
 
 class _Reader:
-    __slots__ = ("blank", "found", "headings", "in_bullet", "in_comment", "nested", "open_ended", "section", "span")
+    __slots__ = (
+        "blank",
+        "found",
+        "headings",
+        "in_bullet",
+        "in_comment",
+        "nested",
+        "open_ended",
+        "section",
+        "span",
+        "table",
+    )
 
     def __init__(self) -> None:
         self.found: dict[str, list[str]] = {}
@@ -132,8 +147,13 @@ class _Reader:
         self.in_bullet = -1  # the indent of the bullet that holds the label
         self.in_comment = False
         self.blank = True
+        self.table: list[str] = []  # the rows so far of the table that is being read
 
     def read(self, line: str) -> None:
+        if line[:1] == "|" and not self.in_comment:
+            self.take_columns(line)
+        elif self.table:
+            self.table = []
         if self.in_comment or ("<!--" in line and line.lstrip().startswith("<!--")):
             self.in_comment = "-->" not in line
         elif not line or line.isspace() or (line[0] in "-=*_~^" and _RULE.match(line)):
@@ -168,6 +188,8 @@ class _Reader:
 
     def text(self, line: str) -> None:
         named, rest = label(line)
+        if named and named[0] in FACTS and ":" in rest and self.section[0] not in _KEEPS:
+            rest = self.take_facts(rest)
         if not named and len(line) < 45 and (self.blank or line[0] in "*[【") and self.stands_alone(line):
             named, rest = roles(line), ""
         if named and not (named[0] == "symptom" and self.span and self.span[0] not in FACTS and not self.blank):
@@ -187,6 +209,26 @@ class _Reader:
         self.add(rest)
         if self.span and self.span[0] in FACTS and rest and not _BULLET.match(rest):
             self.span = ()
+
+    def take_facts(self, rest: str) -> str:
+        """Of a line such as "Date: May 3 | Severity: Low", files the later facts and returns the first."""
+        first, *others = _BETWEEN_FACTS.split(rest)
+        facts = [label(other) for other in others]
+        if not all(named and named[0] in FACTS for named, _ in facts):
+            return rest
+        for named, value in facts:
+            self.found.setdefault(named[0], []).append(value)
+        return first
+
+    def take_columns(self, line: str) -> None:
+        """A table with a column for each fact: its header, its rule and its first row."""
+        self.table.append(line)
+        if len(self.table) == 3 and not self.table[1].strip(" |:-") and self.section[0] in ("body", "summary", "aside"):
+            header = [roles(cell) for cell in cells(self.table[0])]
+            if len(header) > 1 and all(header[:2]):
+                for named, value in zip(header, cells(line), strict=False):
+                    if named in (("severity",), ("priority",), ("date",)):
+                        self.nested.setdefault(named[0], []).append(value)
 
     def stands_alone(self, line: str) -> bool:
         return not _BULLET.match(line) and line[0] not in "|` " and not line.rstrip().endswith((".", "。"))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from holdwater.incidents import dates, outline
+from holdwater.incidents import dates, outline, search
 from holdwater.incidents.labels import roles
 from holdwater.incidents.model import Entry, Parts
 from holdwater.incidents.stores import Warn, diary
@@ -46,7 +46,7 @@ def claims(note: Note) -> bool:
 
 def entries(note: Note, warn: Warn) -> Iterator[Entry]:
     whole = entry(note, warn)
-    several = [] if whole.kind else _log(note, warn) or _rows(note, whole, warn)
+    several = [] if whole.kind else _log(note, warn) or _ruled(note, warn) or _rows(note, whole, warn)
     yield from several or [whole]
 
 
@@ -130,12 +130,36 @@ def _log(note: Note, warn: Warn) -> list[Entry]:
         if len(found) < 2:
             continue
         logged = [_logged(note, block, warn) for block in found]
-        stories = sum(len(one.parts.keys() & {"what", "symptom", "cause", "fix"}) > 1 for one in logged)
+        stories = sum(map(_is_story, logged))
+        if note.stem.lower() in _TROUBLE_LOGS and not any(roles(block.title) for block in found):
+            stories = max(stories, sum(map(search.tells_of_incident, logged)))
         dated = sum(bool(dates.find(block.title)) for block in found)
         monthly = all(re.fullmatch(r"(?:\w+ )?\d{4}(?:-\d\d)?", block.title) for block in found)
         if (stories > 1 or dated > max(1, len(found) / 2)) and not monthly:
             return logged
     return []
+
+
+def _is_story(one: Entry) -> bool:
+    return len(one.parts.keys() & {"what", "symptom", "cause", "fix"}) > 1
+
+
+def _ruled(note: Note, warn: Warn) -> list[Entry]:
+    """Labelled stories with a rule between them, and no heading but the note's title."""
+    pieces: list[tuple[int, list[str]]] = [(1, [])]
+    for number, (line, is_code) in enumerate(outline.lines(note.body), 1):
+        if not is_code and (heading := outline.heading(line)):
+            if heading[0] > 1 or len(pieces) > 1:
+                return []
+        elif not is_code and re.fullmatch(r"([-*_])\1{2,}\s*", line):
+            pieces.append((number + 1, []))
+        else:
+            pieces[-1][1].append(line)
+    if len(pieces) < 2:
+        return []
+    told = [_logged(note, Block(number, "", "\n".join(lines)), warn) for number, lines in pieces]
+    whole = [one for one in told if "what" in one.parts and _is_story(one)]
+    return [one for one in told if one.parts] if len(whole) > 1 else []
 
 
 def _logged(note: Note, block: Block, warn: Warn) -> Entry:
