@@ -18,6 +18,17 @@ _NOTHING = re.compile(
     r"待定|待补充|未知|无|暂无|不明|なし|未定|調査中)"
     r"(?: yet| so far)?(?:[\W_]*|\s*[,;(—–-].*)|<[^<>]*>|\{\{.*\}\})?[\W_]*"
 )
+# An opening sentence that says there is nothing to tell, or a template's prompt that was left in place.
+_NOT_YET = re.compile(
+    r"(?i)[\W_]*(?:(?:none|nothing|no fix|not(?: (?:known|found|fixed|determined|identified|applied|resolved))?) yet"
+    r"|not yet (?:known|found|fixed|determined|identified|applied|resolved)|to be (?:filled in|added|determined)"
+    r"|(?:unknown|unclear|not known)(?: at this (?:time|point)| for now)"
+    r"|(?:no fix|none|nothing) (?:applied|identified))"
+    r"(?:[\W_]*$|[.,;] )|[\W_]*(?:unknown|tbd)\. (?:we are )?(?:still )?investigating\W*$"
+    r"|[*_]*\[(?:describe|explain|insert|list|what|how|why)\b[^\]]*\][*_]*$"
+)
+# Whatever opens it, a field that goes on to one of these has something to tell.
+_AFTER_ALL = re.compile(r"(?i)\b(?:update|edit|later|but|workaround|meanwhile|for now,)\b|\n")
 _QUOTED = re.compile(r"(?s)(`{3,})text\n(.*)\n\1")
 _RULE = re.compile(
     r"(?i)\b(?:when(?:ever)?|before|after|if|always|never|do not|don't|avoid|must|should|prefer|instead|rather than|"
@@ -86,6 +97,8 @@ def _first(most: int, test: Callable[[str], bool], sentences: list[str]) -> str:
 def _stated(parts: Parts, role: str) -> str | None:
     words = parts.get(role)
     if not words or (len(words) < 60 and _NOTHING.fullmatch(words)):
+        return None
+    if (empty := _NOT_YET.match(words)) and not _AFTER_ALL.search(words, empty.end()):
         return None
     if words[0] == "`" and (quoted := _QUOTED.fullmatch(words)) and quoted[1] not in quoted[2]:
         return quoted[2]

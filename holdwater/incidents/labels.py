@@ -26,7 +26,7 @@ _WORDINGS = {
     "recovery, workaround, repair, correction, action taken, what we did, what i did, what fixed it, what worked, "
     "how we fixed it, how i fixed it, how it was fixed, how it was resolved, change made, what changed, "
     "solución, solucion, solução, solucao, correção, resolución, résolution, correctif, lösung, решение, исправление",
-    "suggested": "suggestion, proposal, possible fix, potential fix, planned fix, attempt next",
+    "suggested": "suggestion, proposal, fix needed, possible fix, potential fix, planned fix, attempt next",
     "failed": "what didnt work, what did not work, what doesnt work, what failed to work, attempt, tried, dead end, "
     "what we tried, what i tried, failed attempt, failed approach, failed approache, alternative, "
     "alternative considered",
@@ -92,7 +92,10 @@ _QUALIFIER = re.compile(
     r"for (?:the )?future|for next time|in (?:the )?future|(?<=detail )of|(?<=summary )of|(?<=description )of)\b"
 )
 _NOT_YET = re.compile(r"(?:suggested|proposed|recommended|planned|possible|potential|pending) (.+)")
-_IN_VAIN = re.compile(r"(?:attempted|failed|rejected|unsuccessful|first|wrong) (?:fix|solution|attempt|approach)")
+_IN_VAIN = re.compile(
+    r"(?:attempted|failed|rejected|unsuccessful|first|wrong) (?:fix|solution|attempt|approach)"
+    r"|fix (?:tried|attempt(?:ed)?)$"
+)
 _JOINER = re.compile(r" and |[&/+,与和及・、]|(?<![こた])と")
 
 
@@ -101,6 +104,9 @@ def roles(label: str) -> tuple[str, ...]:
     """The roles that a label names: none, one, or several for "Root cause and fix"."""
     if len(label) > 70:
         return ()
+    if re.search(r"(?i)[(\[](?:failed|unsuccessful|no effect|did(?:n['’]t| not) (?:work|help))[)\]]", label):
+        bare = re.split(r"[(\[]", label)[0]
+        return ("failed",) if roles(bare) == ("fix",) else roles(bare)
     if re.search(r"(?i)[(\[](?:proposed|suggested|planned|pending|todo|not (?:yet )?\w+)[)\]]", label):
         return ("suggested",) if roles(re.split(r"[(\[]", label)[0]) == ("fix",) else ()
     bare = re.sub(r"[(（].*?[)）]|^\W*(?:[一二三四五六七八九十]+、|[IVX]+\.)", " ", label)

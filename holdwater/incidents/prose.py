@@ -99,7 +99,8 @@ NOT_DONE = Cue(
     r"\b(?:tried|trying|attempt\w*|should|could|would|might|will|needs? to|plan(?:ned)? to|propos\w+|suggest\w+|"
     r"to be|todo|not (?:yet|been)|no (?:effect|luck|avail|fix|change)|still|unresolved|in vain|must|always|"
     r"(?:did|does|was|is|has)(?:n't| not) (?:\w+ )?(?:help|work|fix|resolv|solv)\w*|"
-    r"(?:not|never) (?:fixed|resolved))\b",
+    r"(?:can|may) be (?:\w+ )?(?:fixed|resolved|solved|mitigated|patched|corrected|worked around)|no difference|"
+    r"(?:not|never|(?:nobody|no one)(?: has)?|(?:have|has|had|was|is)n't(?: been)?)(?: yet)? (?:fixed|resolved))\b",
     "尝试|未修|未解决|建议|試し|予定|未対応",
 )
 ADVICE = Cue(

@@ -160,3 +160,23 @@ def test_guides_plans_and_quiet_days_are_not_incidents(note):
 )
 def test_a_postmortem_is_known_by_its_form_or_its_place(name, note):
     assert only(note, name)["date"] == "2026-03-01"
+
+
+@pytest.mark.parametrize(
+    "told",
+    [
+        "Fix applied: None yet. We plan to raise the memory limit in the next sprint, once it is approved.",
+        "Fix applied: Not fixed yet. See the ticket.",
+        "Fix applied: no fix applied",
+        "Fix applied: _To be filled in_",
+        "Fix applied: [Describe the fix here]",
+        "Fix (did not work): Raised the heap.",
+        "Fix tried: Raised the heap.",
+        "\nIt can be fixed by streaming the rows.",
+        "\nNobody has fixed it.",
+        "\nWe rolled back, which made no difference.",
+    ],
+)
+def test_a_fix_that_is_missing_planned_or_in_vain_is_no_fix(told):
+    incident = of_entry(content=f"What happened: {WHAT}\nRoot cause: {CAUSE}\n{told}")
+    assert (incident["root_cause"], incident["fix_applied"]) == (CAUSE, None)
