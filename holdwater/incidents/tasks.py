@@ -22,6 +22,9 @@ _BECAUSE = re.compile(
     r"(?i)[\s,;(—-]{0,4}(?:\b(?:because|due to|owing to|(?:(?:which|this|it) (?:was|is) )?(?:caused|triggered) by|"
     r"as a result of|until (?:we|i))\b|因为|由于|原因)"
 )
+# What follows one of these tells how the trouble ended.
+_UNTIL = re.compile(r"(?i)[\s,;(—-]{0,4}\b(?:until|(?:so|and then|after which) (?:we|i))\b")
+_RECOVERED = re.compile(r"(?i)\b(?:recovered|went away|go away|back to normal|work(?:s|ed|ing) again|did the trick)\b")
 
 
 class Task(NamedTuple):
@@ -55,7 +58,7 @@ def situation(incident: Incident) -> str:
     seen = incident.entry.parts.get("symptom", "")
     output = [line for line, is_code in outline.lines(seen) if is_code and line.strip(" `~") and "```" not in line]
     for told in (prose.sentences(f"{what}\n\n{seen}"), output, [title]):
-        symptoms = dict.fromkeys(_BECAUSE.split(sentence, 1)[0] for sentence in told)
+        symptoms = dict.fromkeys(_UNTIL.split(_BECAUSE.split(sentence, 1)[0], 1)[0] for sentence in told)
         kept = [symptom for symptom in symptoms if symptom and not _gives_away(symptom, secret)]
         if kept:
             return "\n".join(text.one_line(symptom, 500) for symptom in kept[:_MOST_SENTENCES])
@@ -65,7 +68,7 @@ def situation(incident: Incident) -> str:
 def _gives_away(sentence: str, secret: set[tuple[str, ...]]) -> bool:
     words = prose.words(sentence)
     shared = any(tuple(words[at : at + size]) in secret for at in range(len(words)) for size in range(2, _RUN + 1))
-    return shared or any(cue.search(sentence) for cue in (prose.FIX, prose.ADVICE, prose.CAUSE))
+    return shared or any(cue.search(sentence) for cue in (prose.FIX, prose.ADVICE, prose.CAUSE, _RECOVERED))
 
 
 def _runs(told: str) -> set[tuple[str, ...]]:

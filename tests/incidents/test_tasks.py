@@ -78,3 +78,13 @@ def test_a_file_that_is_not_evals_is_left_alone(folder):
     folder.write("evals/evals.json", "[1]")
     folder.run(SCRIPT, "tasks", EXAMPLE, "-o", "evals", "--format", "evals", expect=2)
     assert folder.read("evals/evals.json") == "[1]"
+
+
+@pytest.mark.parametrize(
+    "ending", [" until ceil() was used.", ", so we switched to ceil().", ". We used ceil() and it recovered."]
+)
+def test_a_prompt_does_not_tell_how_the_trouble_ended(folder, ending):
+    (task,) = made(folder, f"What happened: {WHAT[:-1]}{ending}\nFix: {FIX}\nWatch for: {PREVENT}")["tasks"]
+    prompt = folder.read(f"{task['path']}/task.md")
+    assert WHAT[:-1] in prompt
+    assert "ceil" not in prompt
