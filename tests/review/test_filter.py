@@ -212,3 +212,34 @@ def test_failing_checks_and_reviewers_who_are_behind_are_warnings():
         "Failing checks: lint.",
         "Not yet reviewed at the newest commit (bbbbbbb) by ria: more may come.",
     ]
+
+
+@pytest.mark.parametrize(
+    "reply", ["I'll fix this one", "Will be fixed", "I'll take care of it", f"> {LOST}", "@coderabbitai review"]
+)
+def test_a_reply_that_answers_nothing_leaves_a_thread_open(reply):
+    assert fate(thread(say(RABBIT, LOST), say(ME, reply))) == "open"
+
+
+@pytest.mark.parametrize(
+    "dispute", ["Understood. The issue persists.", "I verified that the fix is incomplete.", "Thanks. It is not gone."]
+)
+def test_a_bots_polite_dispute_reopens_a_thread(dispute):
+    assert fate(thread(say(RABBIT, LOST), say(ME, "Fixed."), say(RABBIT, dispute))) == "open"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Looks good overall. The retry loop never ends when the server is down.",
+        "Tests passed.\n\n1. The query in search() is built by concatenation.",
+        "When users have exceeded their rate limit, the handler should return 429.",
+    ],
+)
+def test_a_finding_that_opens_like_a_notice_is_listed(body):
+    assert fate(conversation=(say(bot("unheard-of"), body),)) == "open"
+
+
+def test_a_reply_to_one_point_of_a_persons_list_leaves_it_open():
+    points = say(RIA, f"- {LOST}\n- The lock is never released after an error.")
+    assert fate(conversation=(points, say(ME, f"> - {LOST}\n\nDone."))) == "open"

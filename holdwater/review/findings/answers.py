@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ ANSWERED = "answered"
 ACKNOWLEDGED = "acknowledged by its bot"
 _QUOTED = 60  # so much of a line identifies it
 _SHORTEST_QUOTE = 20
+_POINT = re.compile(r"(?:[-*]|\d{1,2}[.)]) .{20}")
 
 
 class Outcome(NamedTuple):
@@ -43,7 +45,7 @@ def in_thread(pr: PullRequest, item: Item, messages: Sequence[Message], words: S
         elif _marks_fixed(message, root) and not remarks.denies_fix(said):
             closed = None if person_waits else ACKNOWLEDGED
         elif markers.is_ours(message, pr) and (_answers(message, root, pr, others_spoke) or remarks.reports_done(said)):
-            if not remarks.is_promise(said):
+            if not remarks.is_promise(said) and not remarks.says_nothing(said):
                 closed, person_waits = ANSWERED, False
         elif said.strip() and not remarks.is_thanks(said) and not (is_bot and remarks.concedes(said)):
             closed, asked, person_waits = None, at, person_waits or not is_bot
@@ -96,6 +98,10 @@ class Conversation:
         place = self._places[item.comment_id] if item.kind == "conversation" else -1
         own_lines = (line for line in item.text.split("\n") if not line.startswith(">")) if self._quotes else ()
         quoted = [key for key in map(_key, own_lines) if self._quotes.get(key, -1) > place]
+        # A person's list is one item, and a reply to one of its points leaves the others open.
+        points = [_key(line) for line in item.text.split("\n") if quoted and not item.is_bot and _POINT.match(line)]
+        if 0 < len(set(points) & set(quoted)) < len(set(points)):
+            return Outcome()
         for key in quoted:
             self._quotes.pop(key, None)
         return Outcome(ANSWERED if quoted or (place >= 0 and item.comment_id in self._replied_to) else None)

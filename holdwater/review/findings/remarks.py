@@ -25,11 +25,13 @@ _WITH_THANKS = (
     r"|explanation|clarifying|clarification|addressing|checking|contribution|contributing|pr|review|reply|this|that)"
 )
 _PROMISE = (
-    r"(?:i |we )?(?:will|i'll|we'll|ill|going to|gonna|let me) (?:fix|do|address|update|change|check|handle|add|remove"
-    r"|rename|investigate|push a fix|(?:take|have) a look|look)|on it|working on|looking into|fixing|todo|wip|👀"
+    r"(?:will|to) be (?:fixed|done|addressed)"
+    r"|(?:i am |i |we are |we )?(?:will|i'll|we'll|ill|going to|gonna|let me) (?:fix|do|address|update|change|check"
+    r"|handle|add|remove|rename|take care of|get (?:this|that|it) (?:fixed|done)|investigate"
+    r"|push a fix|(?:take|have) a look|look)|on it|working on|looking into|fixing|todo|wip|👀"
 )
 _WITH_PROMISE = (
-    r"into|at|i'm|soon|shortly|later|today|tomorrow|asap|sure|yes|yep|yeah|right|you're|oops|these|them|too"
+    r"into|at|i'm|soon|shortly|later|today|tomorrow|asap|sure|yes|yep|yeah|right|you're|oops|sorry|one|these|them|too"
     r"|in (?:the |a )?(?:next (?:commit|push|revision)|bit|moment)"
 )
 _COMMAND = re.compile(
@@ -51,7 +53,9 @@ _DENIES = re.compile(
 )
 _RESERVES = re.compile(
     r"\b(?:however|but|though|although|still|yet|remains?|remaining|please|could you|can you|recommend|suggest|consider"
-    r"|should|must|needs? to|missing|one more|another|also|except|only|instead|fails?|breaks?)\b|\?",
+    r"|should|must|needs? to|missing|one more|another|also|except|only|instead|fails?|breaks?"
+    r"|persists?|incomplete|introduces|(?:is|are)(?: not|n't) gone|(?:is|are) never"
+    r"|(?:bug|issue|problem) is present)\b|\?",
     re.IGNORECASE,
 )
 _OFFER = re.compile(r"(?:would you like|do you want|want|shall) (?:me|I) [^?\n]{0,200}\?|what now\?", re.IGNORECASE)
@@ -77,6 +81,10 @@ _SERVICE = re.compile(
     r"|(?:n't|not) able to review|actions? performed|reporting for duty|opened a new pull request)",
     re.IGNORECASE,
 )
+_SUPPOSES = re.compile(r"\W{0,4}(?:if|when(?:ever)?|once|after)\b", re.IGNORECASE)  # of the code, not of the service
+_ABOUT_REVIEW = re.compile(r"\b(?:review\w*|checked|scanned|analy[sz]ed|merge|thanks?|great|nice|good|clean)\b", re.I)
+# A point in a list, or one about a piece of code, is what a review has and a status report has not.
+_POINT = re.compile(r"(?m)^ {0,3}\d{1,2}[.)] .*\w\(\)|\w\(\)`? (?:is|has|does|never|[a-z]+s)\b")
 _ASKS = re.compile(
     r"\b(?:should|must|consider|needs? to|recommend(?:ed|ations?)?|suggest(?:ed|ions?)?|missing|incorrect|instead of"
     r"|however|but|except|nit|vulnerab\w+|bug|leaks?|crash(?:es)?|please (?:fix|add|remove|update|use|change))\b"
@@ -117,6 +125,12 @@ def is_command(words: str) -> bool:
     return words.startswith(("/", "@", "bugbot ", "cursor ")) and bool(_COMMAND.fullmatch(words))
 
 
+def says_nothing(words: str) -> bool:
+    """No words of its own for the reviewer: it is empty, only a quote, or a call for another review."""
+    own = "\n".join(line for line in words.split("\n") if not line.startswith(">")).strip()
+    return not own or (is_command(own) and own.endswith("review") and own.startswith(("@", "/")))
+
+
 def reports_done(words: str) -> bool:
     return bool(_DONE.match(words))
 
@@ -134,9 +148,20 @@ def concedes(words: str) -> bool:
 def is_notice(words: str) -> bool:
     """A bot's word about its own service, or a status report that asks for no change."""
     opening = words[:200].replace("*", "").replace("’", "'")
-    if _SERVICE.search(opening if len(words) < 1000 else opening[:40]):
-        return True
     prose = without_code(words)
-    if _ASKS.search(prose) or len(_FOREIGN_LETTER.findall(prose)) > _MOST_FOREIGN_LETTERS:
+    if _SERVICE.search(opening if len(words) < 1000 else opening[:40]) and not _SUPPOSES.match(opening):
+        return True
+    if _ASKS.search(prose) or _POINT.search(prose) or len(_FOREIGN_LETTER.findall(prose)) > _MOST_FOREIGN_LETTERS:
         return False
-    return bool(_REPORT.search(opening) or (_ALL_CLEAR.search(opening) and len(words) <= _LONGEST_REMARK))
+    if _REPORT.search(opening):
+        return True
+    return bool(_ALL_CLEAR.search(opening)) and len(words) <= _LONGEST_REMARK and not _says_more(opening)
+
+
+def _says_more(words: str) -> bool:
+    """Beside its all-clear, a whole sentence that is neither praise nor about the review itself."""
+    sentences = re.split(r"(?<=[.!])\s+|\n", words)
+    return any(
+        len(sentence.split()) > 4 and not _ALL_CLEAR.search(sentence) and not _ABOUT_REVIEW.search(sentence)
+        for sentence in sentences
+    )
