@@ -217,7 +217,7 @@ def test_a_file_name_outside_the_locale_is_no_crash(shop):
     shop.write("café.txt", "mine\n")
     _, id = shop.planned_fix()
     shop.write("pager.py", FIXED)
-    assert "Files: pager.py" in shop.run("resolver.py", "commit", id, env={"LC_ALL": "C", "PYTHONUTF8": "0"}).out
+    assert "Files: pager.py" in shop.resolver("commit", id, env={"LC_ALL": "C", "PYTHONUTF8": "0"}, fresh=True).out
 
 
 def test_flags_name_a_saved_review_that_does_not_name_itself(shop):

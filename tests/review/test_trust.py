@@ -53,7 +53,7 @@ def test_nothing_of_the_branch_runs_before_the_yes(shop):
     shop.land(dict.fromkeys(("config.py", "yaml.py", "conftest.py", "json.py"), trap))
     for hook in ("post-index-change", "reference-transaction"):
         shop.hook(hook, "touch ../ran")
-    shop.run("resolver.py", "fetch", expect=0)
+    shop.resolver("fetch", fresh=True)
     shop.resolver("show", id)
     assert shop.assess(address(id))["commits"][0]["sha"]
     shop.resolver("status")

@@ -6,9 +6,8 @@ import shutil
 import signal
 from pathlib import Path
 
-from tests.support import launcher
 from tests.support.github import TOKEN, GitHub
-from tests.support.project import Project, Run
+from tests.support.project import Project
 from tests.support.pull import Pull
 
 PAGER = "def total_pages(total, size):\n    return total // size + 1\n"
@@ -23,17 +22,11 @@ class Checkout(Project):
         self.github, self.pull = github, github.pull
         self.env = {"GITHUB_API_URL": github.url, "GH_TOKEN": TOKEN}
         self.pacing = dict(QUICK)
-        self.pid = None
 
-    def resolver(self, *arguments, expect=0, stdin="", env=None):
-        merged = {name: value for name, value in {**os.environ, **self.env, **(env or {})}.items() if value is not None}
-        run = Run(*launcher.launch("resolver.py", arguments, self.path, merged, stdin, self.pacing, self._started))
-        assert expect in (None, run.code), f"exit {run.code}\n{run.text}"
+    def resolver(self, *arguments, expect=0, **options):
+        run = self.run("resolver.py", *arguments, expect=expect, **options)
         assert TOKEN not in run.text
         return run
-
-    def _started(self, pid):
-        self.pid = pid
 
     def kill(self):
         os.kill(self.pid, signal.SIGKILL)

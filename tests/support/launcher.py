@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import functools
+import gc
 import importlib
 import json
 import os
@@ -61,14 +62,15 @@ def _serve():
     sys.path[0] = str(ROOT)
     import filelock  # noqa: F401
 
-    from holdwater import review
     from holdwater.core import render
 
-    for module in pkgutil.walk_packages(review.__path__, "holdwater.review."):
-        importlib.import_module(module.name)
-    for path in (ROOT / "templates" / "review").iterdir():
+    for module in pkgutil.walk_packages([str(ROOT / "holdwater")], "holdwater."):
+        if ".worker" not in module.name:
+            importlib.import_module(module.name)
+    for path in (ROOT / "templates").rglob("*.j2"):
         with contextlib.suppress(Exception):  # it is compiled by then, and lacks only its values
-            render.render(f"review/{path.stem}")
+            render.render(path.relative_to(ROOT / "templates").as_posix().removesuffix(".j2"))
+    gc.freeze()
     for line in sys.stdin:
         if not (pid := os.fork()):
             code = _become(json.loads(line))

@@ -7,7 +7,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from tests.support import launcher
+
+ROOT = launcher.ROOT
 
 
 @dataclass
@@ -29,7 +31,7 @@ class Project:
     def __init__(self, path):
         self.path = Path(path)
         self.path.mkdir(parents=True, exist_ok=True)
-        self.env = {}
+        self.env, self.pacing, self.pid = {}, {}, None
 
     def write(self, name, content):
         path = self.path / name
@@ -58,17 +60,22 @@ class Project:
         paths = (path for path in self.path.rglob("*") if path.is_file())
         return {p.relative_to(self.path).as_posix(): p.read_bytes() for p in paths if ".git" not in p.parts}
 
-    def run(self, script, *arguments, stdin="", env=None, expect=None):
-        """Run a root script here. With `expect`, any other exit code fails the test and shows the output."""
-        merged = {**os.environ, **self.env, **(env or {})}
-        done = subprocess.run(
-            [sys.executable, str(ROOT / script), *map(str, arguments)],
-            cwd=self.path,
-            env={name: value for name, value in merged.items() if value is not None},
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-        )
-        run = Run(done.returncode, done.stdout, done.stderr)
+    def run(self, script, *arguments, stdin="", env=None, expect=None, fresh=False):
+        """Run a root script here. With `expect`, any other exit code fails the test and shows the output.
+
+        `fresh` starts an interpreter of its own, for a test of what happens as one starts.
+        """
+        merged = {name: value for name, value in {**os.environ, **self.env, **(env or {})}.items() if value is not None}
+        if fresh:
+            command = [sys.executable, str(ROOT / script), *map(str, arguments)]
+            done = subprocess.run(
+                command, cwd=self.path, env=merged, input=stdin, capture_output=True, encoding="utf-8"
+            )
+            run = Run(done.returncode, done.stdout, done.stderr)
+        else:
+            run = Run(*launcher.launch(script, arguments, self.path, merged, stdin, self.pacing, self._started))
         assert expect in (None, run.code), f"exit {run.code}\n{run.text}"
         return run
+
+    def _started(self, pid):
+        self.pid = pid
