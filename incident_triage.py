@@ -183,12 +183,6 @@ def project() -> tuple[Path, Path]:
     return root, settings.lessons_folder(repo, settings.load(root, config.DEFAULTS, config.LIMITS))
 
 
-def path(typed: str) -> Path:
-    from pathlib import Path
-
-    return Path(typed)
-
-
 def date(typed: str) -> str:
     if found := incidents.dates.find(typed):
         return found
@@ -201,15 +195,15 @@ def parser() -> cli.Parser:
     notes = "notes, folders or databases (default: this project's stores)"
 
     sub = commands.add_parser("report", help="triage the incidents in notes")
-    sub.add_argument("paths", nargs="*", type=path, metavar="PATH", help=notes)
+    sub.add_argument("paths", nargs="*", type=cli.path, metavar="PATH", help=notes)
     sub.add_argument("--since", type=date, metavar="DATE", help="leave out incidents before this day")
     sub.add_argument("--format", choices=("md", "html"), help="default: by the ending of FILE, else md")
-    sub.add_argument("-o", dest="output", type=path, metavar="FILE", help="write the report here")
+    sub.add_argument("-o", dest="output", type=cli.path, metavar="FILE", help="write the report here")
     sub.set_defaults(run=report)
 
     sub = commands.add_parser("tasks", help="turn the training candidates into evaluation tasks")
-    sub.add_argument("paths", nargs="*", type=path, metavar="PATH", help=notes)
-    sub.add_argument("-o", dest="output", type=path, metavar="DIR", required=True, help="write the tasks here")
+    sub.add_argument("paths", nargs="*", type=cli.path, metavar="PATH", help=notes)
+    sub.add_argument("-o", dest="output", type=cli.path, metavar="DIR", required=True, help="write the tasks here")
     forms = "checklist (default): task.md and criteria.json for each; evals: skill-creator's evals.json"
     sub.add_argument("--format", choices=("checklist", "evals"), default="checklist", help=forms)
     sub.set_defaults(run=tasks)

@@ -136,12 +136,6 @@ def same_command() -> str:
     return line if len(line) < 300 else "the same command"
 
 
-def path(typed: str) -> Path:
-    from pathlib import Path
-
-    return Path(typed)
-
-
 def seconds(typed: str) -> float:
     if not 0 <= float(typed) <= 10**6:
         raise argparse.ArgumentTypeError("give seconds, from 0 to 1000000")
@@ -154,7 +148,7 @@ def parser() -> cli.Parser:
 
     sub = commands.add_parser("run", help="try to break a claim, and report", epilog=PLAN)
     add = sub.add_argument
-    add("plan", nargs="?", type=path, metavar="PLAN.yaml", help="the claim and the attempts to break it")
+    add("plan", nargs="?", type=cli.path, metavar="PLAN.yaml", help="the claim and the attempts to break it")
     add("--claim", metavar="TEXT", help="the claim, in one sentence, instead of a plan file")
     step: dict[str, Any] = {"dest": "steps", "action": "append", "default": []}
     add("--attempt", **step, type=lambda text: ("attempt", text), metavar="CMD", help="a command that may break it")
@@ -167,11 +161,11 @@ def parser() -> cli.Parser:
     add("--dismiss", action="append", default=[], metavar="LEAD=REASON", help="why a lead is harmless")
     add("--cause", metavar="TEXT", help="after a FAIL: its root cause, for the lesson")
     add("--prevent", metavar="TEXT", help="after a FAIL: the knowledge that would have prevented it")
-    add("-o", dest="output", type=path, metavar="FILE", help="also write the report here")
+    add("-o", dest="output", type=cli.path, metavar="FILE", help="also write the report here")
     sub.set_defaults(run=run)
 
     sub = commands.add_parser("check", help="test the format of a report from anywhere")
-    sub.add_argument("report", type=path, metavar="REPORT.md")
+    sub.add_argument("report", type=cli.path, metavar="REPORT.md")
     sub.set_defaults(run=check)
     return top
 

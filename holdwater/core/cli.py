@@ -8,12 +8,15 @@ import io
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from holdwater.core import bundle, paging, secrets
 from holdwater.core.errors import BadInput, Interrupted, Problem
 from holdwater.core.text import shell_words, visible
 from holdwater.core.values import Limits
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 _FOOTER_ROOM = 2000
 _invocation: list[str] = []
@@ -46,6 +49,13 @@ def shown(template: str, data: dict[str, Any], code: int = 0) -> Result:
         return render.render(template, **data)
 
     return Result(data, text, code)
+
+
+def path(typed: str) -> Path:
+    """An argument's type, which spares `--help` the import of pathlib."""
+    from pathlib import Path
+
+    return Path(typed)
 
 
 def on_terminal() -> bool:

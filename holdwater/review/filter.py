@@ -199,5 +199,4 @@ def _about_absent_findings(pr: PullRequest) -> Iterator[str]:
 
 
 def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(text.plain_markdown(name[:80]) for name in names[:_MOST_NAMED]) + more
+    return text.first_few([text.plain_markdown(name[:80]) for name in names], _MOST_NAMED)

@@ -69,7 +69,9 @@ def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifte
     """What the user chose to skip stays hidden until its thread changes."""
     hidden = session.hidden | {e.id: state.digest(e.finding.text) for e in session.open_entries if e.decision == "skip"}
     items = [
-        item._replace(closed=item.closed or _SKIPPED) if hidden.get(item.id, 0) == state.digest(item.text) else item
+        item._replace(closed=item.closed or _SKIPPED)
+        if item.id in hidden and hidden[item.id] == state.digest(item.text)
+        else item
         for item in sifted.items
     ]
     if everything:

@@ -54,7 +54,6 @@ class Head(NamedTuple):
     branch: str = ""
     sha: str = ""
     repo: str = ""
-    url: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +65,6 @@ class PullRequest:
     threads: tuple[Thread, ...] = ()
     reviews: tuple[Message, ...] = ()
     conversation: tuple[Message, ...] = ()
-    url: str = ""
-    title: str = ""
     state: str = "open"  # open, closed or merged
     head: Head = Head()  # noqa: RUF009 (immutable)
     failing_checks: tuple[str, ...] = ()

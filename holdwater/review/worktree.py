@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import state
+from holdwater.core import state, text
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 
@@ -135,5 +135,4 @@ def write_committed(repo: Repo, name: str, change: Change | None, root: Path) ->
 
 
 def some(names: Iterable[str], most: int = 8) -> str:
-    listed = sorted(names)
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
+    return text.first_few(sorted(names), most)

@@ -24,7 +24,7 @@ query Review($owner: String!, $name: String!, $number: Int!, $first: Boolean!,
   repository(owner: $owner, name: $name) {{
     nameWithOwner
     pullRequest(number: $number) {{
-      url title state headRefName headRefOid author {{ login }} headRepository {{ nameWithOwner url }}
+      state headRefName headRefOid author {{ login }} headRepository {{ nameWithOwner }}
       commits(last: 1) @include(if: $first) {{ nodes {{ commit {{ statusCheckRollup {{ state contexts(first: 100) {{
         nodes {{ ... on CheckRun {{ name conclusion }} ... on StatusContext {{ context state }} }}
       }} }} }} }} }}
@@ -100,10 +100,8 @@ def read(client: Client, repo: str, number: int, limits: Limits) -> PullRequest:
         threads=tuple(threads),
         reviews=tuple(messages["reviews"]),
         conversation=tuple(messages["comments"]),
-        url=pull["url"],
-        title=pull["title"],
         state=pull["state"].lower(),
-        head=Head(pull["headRefName"], pull["headRefOid"], fork.get("nameWithOwner", ""), fork.get("url", "")),
+        head=Head(pull["headRefName"], pull["headRefOid"], fork.get("nameWithOwner", "")),
         failing_checks=_failing_checks(pull),
     )
 

@@ -92,10 +92,6 @@ def pull_request(raw: Raw) -> PullRequest:
         number=number(raw.get("number")),
         author=author(raw).login if raw.get("user") else None,
         viewer=None,
-        url=text(raw.get("html_url")),
-        title=text(raw.get("title")),
         state="merged" if raw.get("merged") or raw.get("merged_at") else text(raw.get("state")).lower() or "open",
-        head=Head(
-            text(head.get("ref")), text(head.get("sha")), text(fork.get("full_name")), text(fork.get("html_url"))
-        ),
+        head=Head(text(head.get("ref")), text(head.get("sha")), text(fork.get("full_name"))),
     )
