@@ -19,7 +19,6 @@ from typing import TYPE_CHECKING
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
 import config
-from holdwater import incidents
 from holdwater.core import bundle, cli
 from holdwater.core.errors import BadInput
 
@@ -33,72 +32,94 @@ BANDS = {"Critical": "Critical/High", "High": "Critical/High", "Medium": "Medium
 
 def load(paths: list[Path], warnings: list[str]) -> list[Entry]:
     """With no path, the project's stores are found where their tools keep them, so there is nothing to set up."""
-    discovery = incidents.stores.discovery
+    from holdwater.incidents.stores import discovery, reading
+
     sources = discovery.named(paths) if paths else discovery.in_project(*project(), config.LIMITS)
-    return incidents.stores.reading.read(sources, config.LIMITS, warnings.append)
+    return reading.read(sources, config.LIMITS, warnings.append)
 
 
 def keep_episodic(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
     """Facts (semantic) and how-tos (procedural) share tags with the incidents that taught them, but are not events."""
-    return incidents.search.split(entries, incidents.search.is_episodic)
+    from holdwater.incidents.notes import signs
+
+    return signs.split(entries, signs.is_episodic)
 
 
 def search_by_tag(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
     """First, what the writer called an incident: the `incident` tag, or a store's own mark such as ERR or bugfix."""
-    return incidents.search.split(entries, incidents.search.has_incident_tag)
+    from holdwater.incidents.notes import signs
+
+    return signs.split(entries, signs.has_incident_tag)
 
 
 def search_by_content(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
     """Then, always, the untagged rest: for "what happened", "root cause", "fix applied" and their many wordings."""
-    return incidents.search.split(entries, incidents.search.tells_of_incident)
+    from holdwater.incidents.notes import signs
+
+    return signs.split(entries, signs.tells_of_incident)
 
 
 def extract(entry: Entry) -> Fields:
     """What went wrong, root cause, fix applied and preventive context: the entry's own words, or None."""
-    return incidents.fields.extract(entry)
+    from holdwater.incidents.triage import fields
+
+    return fields.extract(entry)
 
 
 def classify_severity(entry: Entry, fields: Fields) -> tuple[str, str]:
     """Critical, High, Medium or Low, and where that came from. The writer's own judgement outranks ours."""
-    if stated := incidents.severity.stated(entry):
+    from holdwater.incidents.triage import severity
+
+    if stated := severity.stated(entry):
         return stated, "stated"
     if entry.importance is not None:
-        return incidents.severity.of_importance(entry.importance), "importance"
-    return incidents.severity.inferred(entry, fields), "inferred"
+        return severity.of_importance(entry.importance), "importance"
+    return severity.inferred(entry, fields), "inferred"
 
 
 def infer_subsystem(entry: Entry, fields: Fields) -> str:
     """Few notes have a field for it, so it comes from the tags, else the paths, else the words."""
-    return incidents.subsystem.infer(entry, fields)
+    from holdwater.incidents.triage import subsystem
+
+    return subsystem.infer(entry, fields)
 
 
 def is_training_candidate(severity: str, fields: Fields) -> bool:
     """The best tasks for training an agent: the mistake was costly, and we know what would have prevented it."""
-    return severity in ("Critical", "High") and incidents.fields.is_clear(fields.preventive_context)
+    from holdwater.incidents.triage.fields import is_clear
+
+    return severity in ("Critical", "High") and is_clear(fields.preventive_context)
 
 
 def assess(entry: Entry, found_by: str) -> Incident:
+    from holdwater.incidents import model
+    from holdwater.incidents.triage.fields import title as title_fields
+
     fields = extract(entry)
     severity, source = classify_severity(entry, fields)
     subsystem, candidate = infer_subsystem(entry, fields), is_training_candidate(severity, fields)
-    title = incidents.fields.title(entry, fields)
-    return incidents.model.Incident(entry, found_by, title, fields, severity, source, subsystem, candidate)
+    title = title_fields(entry, fields)
+    return model.Incident(entry, found_by, title, fields, severity, source, subsystem, candidate)
 
 
 def triage(paths: list[Path], since: str | None = None) -> Triage:
     """Every entry ends as an incident, or as excluded with its reason."""
+    from holdwater.incidents import model
+    from holdwater.incidents.notes import signs
+    from holdwater.incidents.triage import duplicates, masking
+
     gc.disable()  # nothing here makes cycles, and looking for them among 200,000 entries doubles the time
     warnings: list[str] = []
-    mask = incidents.masking.Masker()
+    mask = masking.Masker()
     episodic, others = keep_episodic(load(paths, warnings))
     tagged, untagged = search_by_tag(episodic)
     told, uneventful = search_by_content(untagged)
     found = [assess(mask.entry(entry), "tag") for entry in tagged]
     found += [assess(mask.entry(entry), "content") for entry in told]
-    found, copies = incidents.duplicates.merge(found)
-    found, earlier = incidents.search.since(found, since, warnings.append)
-    excluded = [*map(incidents.search.exclude, others + uneventful), *copies, *earlier]
-    return incidents.model.Triage(found, list(map(mask.excluded, excluded)), list(map(mask.line, warnings)))
+    found, copies = duplicates.merge(found)
+    found, earlier = signs.since(found, since, warnings.append)
+    excluded = [*map(signs.exclude, others + uneventful), *copies, *earlier]
+    return model.Triage(found, list(map(mask.excluded, excluded)), list(map(mask.line, warnings)))
 
 
 def group_by_subsystem(found: list[Incident]) -> Bands:
@@ -114,23 +135,26 @@ def group_by_subsystem(found: list[Incident]) -> Bands:
 def report(arguments: argparse.Namespace) -> cli.Result:
     """It opens with the causes that come back, since those are the ones worth a change of habit."""
     from holdwater.core import files, render
+    from holdwater.incidents import model
+    from holdwater.incidents.reporting import report
+    from holdwater.incidents.triage.recurring import find as find_recurring
 
     result = triage(arguments.paths, arguments.since)
-    recurring = incidents.recurring.find(result.incidents)
+    recurring = find_recurring(result.incidents)
     output: Path | None = arguments.output
     form = arguments.format or ("html" if output and output.suffix.lower() in (".html", ".htm") else "md")
-    data = incidents.model.as_json(result, recurring) if getattr(arguments, "json", False) else {}
+    data = model.as_json(result, recurring) if getattr(arguments, "json", False) else {}
     if any(incident.training_candidate for incident in result.incidents):
         data["next"] = cli.command("tasks", *map(str, arguments.paths), "-o", "evals")
 
     def text() -> str:
-        return incidents.report.write(form, result, group_by_subsystem(result.incidents), recurring)
+        return report.write(form, result, group_by_subsystem(result.incidents), recurring)
 
     if not output:
         if form == "html" and not getattr(arguments, "json", False):
             raise BadInput("The HTML page is written to a file.", "Add -o report.html.")
         return cli.Result(data, text)
-    incidents.report.refuse_overwriting(output, result, arguments.paths)
+    report.refuse_overwriting(output, result, arguments.paths)
     files.write_atomically(output, text())
     return cli.Result(data, render.render("incidents/saved.md", triage=result, output=output))
 
@@ -138,38 +162,46 @@ def report(arguments: argparse.Namespace) -> cli.Result:
 def tasks(arguments: argparse.Namespace) -> cli.Result:
     """An incident becomes a test that the next agent, or the next version of a skill, has to pass."""
     from holdwater.core import render
+    from holdwater.incidents.reporting import tasks
 
     result = triage(arguments.paths)
-    made = [incidents.tasks.make(incident) for incident in result.incidents if incident.training_candidate]
+    made = [tasks.make(incident) for incident in result.incidents if incident.training_candidate]
     if arguments.format == "evals":
-        written = incidents.tasks.write_evals(made, arguments.output, config.LIMITS)
+        written = tasks.write_evals(made, arguments.output, config.LIMITS)
     else:
-        written = incidents.tasks.write_checklists(made, arguments.output)
-    data = {"tasks": written, "warnings": result.warnings + incidents.tasks.warnings(made)}
+        written = tasks.write_checklists(made, arguments.output)
+    data = {"tasks": written, "warnings": result.warnings + tasks.warnings(made)}
     return cli.Result(data, lambda: render.render("incidents/tasks.md", **data, found=len(result.incidents)))
 
 
 def record(arguments: argparse.Namespace) -> cli.Result:
     """Written while the cause is fresh, and in the form that `report` and `recall` read."""
+    from holdwater.incidents import lessons
+    from holdwater.incidents.triage import ranking
+
     root, folder = project()
     told = {name: getattr(arguments, name) for name in ("what", "cause", "fix", "prevent", "severity", "tags")}
-    paths = incidents.ranking.from_root(arguments.files, root)
-    path = incidents.lessons.record(folder, **told, paths=paths)
+    paths = ranking.from_root(arguments.files, root)
+    path = lessons.record(folder, **told, paths=paths)
     return cli.Result({"path": str(path)}, f"The lesson is in {path}")
 
 
 def recall(arguments: argparse.Namespace) -> cli.Result:
     """A few lessons that fit, from any of the project's stores, or none: a poor match only costs attention."""
+    from holdwater.incidents.lessons import brief
+    from holdwater.incidents.lessons import render as render_lessons
+    from holdwater.incidents.triage import ranking
+
     if not arguments.words and not arguments.files:
         raise BadInput(
             "There is nothing to look for.", f"Give words or files: {cli.command('recall', '--path', 'FILE')}"
         )
-    paths = incidents.ranking.from_root(arguments.files, project()[0])
+    paths = ranking.from_root(arguments.files, project()[0])
     result = triage([])
-    best = incidents.ranking.best(result.incidents, arguments.words, paths, config.DEFAULTS.lessons_shown)
-    lessons = [incidents.lessons.brief(incident) for incident in best]
+    best = ranking.best(result.incidents, arguments.words, paths, config.DEFAULTS.lessons_shown)
+    lessons = [brief(incident) for incident in best]
     data = {"lessons": lessons, "warnings": result.warnings}
-    return cli.Result(data, incidents.lessons.render(lessons) or "No lesson bears on this.")
+    return cli.Result(data, render_lessons(lessons) or "No lesson bears on this.")
 
 
 def project() -> tuple[Path, Path]:
@@ -184,7 +216,9 @@ def project() -> tuple[Path, Path]:
 
 
 def date(typed: str) -> str:
-    if found := incidents.dates.find(typed):
+    from holdwater.incidents.notes import dates
+
+    if found := dates.find(typed):
         return found
     raise argparse.ArgumentTypeError(f"{typed!r} is not one clear date; write it as YYYY-MM-DD")
 

@@ -18,7 +18,6 @@ from typing import TYPE_CHECKING, Any
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
 import config
-from holdwater import incidents, review
 from holdwater.core import bundle, cli
 from holdwater.core.errors import BadInput, Gate, Problem
 
@@ -26,73 +25,94 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from holdwater.core.git import Repo
-    from holdwater.review.draft import Draft
-    from holdwater.review.filter import Sifted
-    from holdwater.review.forges import Source
-    from holdwater.review.model import PullRequest
-    from holdwater.review.publication import Publication
-    from holdwater.review.records import Entry, Fix
-    from holdwater.review.session import Session
+    from holdwater.review.findings.filter import Sifted
+    from holdwater.review.fixing.draft import Draft
+    from holdwater.review.model.pull_request import PullRequest
+    from holdwater.review.model.records import Entry, Fix
+    from holdwater.review.model.source import Source
+    from holdwater.review.publishing.publication import Publication
+    from holdwater.review.state.session import Session
 
 # The ten stages
 
 
 def fetch(repo: Repo | None, options: argparse.Namespace) -> tuple[Source, PullRequest]:
     """1. The review comments (pulls/{number}/comments), and the reviews and conversation, where bots hide more."""
+    from holdwater.review.fetching import intake
+
     if options.files:
-        return review.intake.from_files(repo, options.files, options.viewer, options.pr, options.repo, config)
-    return review.intake.from_github(repo, options.pr, options.repo, config)
+        return intake.from_files(repo, options.files, options.viewer, options.pr, options.repo, config)
+    return intake.from_github(repo, options.pr, options.repo, config)
 
 
 def filter_comments(session: Session, pr: PullRequest, everything: bool) -> Sifted:
     """2. Drop what is already replied to, by a prior run too, or resolved. Age alone never answers a comment."""
-    return review.intake.without_skipped(session, review.filter.sift(pr, everything=everything), everything)
+    from holdwater.review.fetching import intake
+    from holdwater.review.findings.filter import sift
+
+    return intake.without_skipped(session, sift(pr, everything=everything), everything)
 
 
 def assess(session: Session, decided: list[Entry], checks: list[str]) -> dict[str, Any]:
     """3. Reviewers can be wrong, so each comment is judged: address, defer or disagree. The result is a plan."""
-    changes = review.plan.merge(session, decided, config)
-    session.plan = review.plan.make(session, checks, cli.on_terminal(), changes, config)
+    from holdwater.review.planning import plan
+
+    changes = plan.merge(session, decided, config)
+    session.plan = plan.make(session, checks, cli.on_terminal(), changes, config)
     session.save()
-    return review.plan.describe(session, session.plan, config)
+    return plan.describe(session, session.plan, config)
 
 
 def confirm(session: Session, plan_id: str, include: list[str]) -> None:
     """4. The work pauses here until the user says yes to that very plan. No code changes, and nothing runs, before."""
-    review.confirm.record(session, plan_id, include, config)
+    from holdwater.review.planning import confirm
+
+    confirm.record(session, plan_id, include, config)
 
 
 def fix(draft: Draft, options: argparse.Namespace) -> None:
     """5. The edit is the agent's or the reviewer's. It is to source files only, never to generated ones."""
+    from holdwater.review.fixing import suggestion
+
     draft.choose(options.also, options.without)
     if options.suggestion:
-        review.suggestion.apply(draft)
+        suggestion.apply(draft)
 
 
 def regenerate(draft: Draft) -> None:
     """6. Derived files are rebuilt from the edited source, so that both go into one commit."""
-    review.regeneration.run(draft)
+    from holdwater.review.fixing import regeneration
+
+    regeneration.run(draft)
     draft.require_a_change()
 
 
 def verify(draft: Draft) -> list[str]:
     """7. The formatter, the linter and the tests pass before there is a commit to cite."""
-    return review.checks.before_commit(draft)
+    from holdwater.review.fixing import checks
+
+    return checks.before_commit(draft)
 
 
 def commit(draft: Draft, subject: str, words: dict[str, str]) -> tuple[Fix, list[str]]:
     """8. One commit per comment, unless several share a root cause: `fix: SUBJECT`, with Co-Authored-By."""
-    return review.commit.make(draft, subject, words)
+    from holdwater.review.fixing import commit
+
+    return commit.make(draft, subject, words)
 
 
 def push(publication: Publication) -> None:
     """9. A reply may cite only what the reviewer can open, so each commit is first seen on the pull request."""
-    review.push.run(publication)
+    from holdwater.review.publishing import push
+
+    push.run(publication)
 
 
 def reply(publication: Publication) -> None:
     """10. Exactly once, in the comment's own thread (pulls/comments/{id}/replies). A serious fix leaves a lesson."""
-    review.posting.run(publication, teach=lambda entry: record_lesson(publication.session, entry))
+    from holdwater.review.publishing import posting
+
+    posting.run(publication, teach=lambda entry: record_lesson(publication.session, entry))
 
 
 # The loop
@@ -100,29 +120,41 @@ def reply(publication: Publication) -> None:
 
 def recall_lessons(repo: Repo | None, sifted: Sifted) -> list[dict[str, Any]]:
     """Before the assessment, what went wrong in these files before."""
+    from holdwater.incidents import lessons
+    from holdwater.review.publishing import lesson
+
     paths = sorted({item.path for item in sifted.items if item.path})
-    folder = review.lesson.stored(repo, config, sifted.warnings.append)
+    folder = lesson.stored(repo, config, sifted.warnings.append)
     if not (paths and folder):
         return []
-    return incidents.lessons.recall(folder, config.LIMITS, paths=paths, most=config.DEFAULTS.lessons_shown)
+    return lessons.recall(folder, config.LIMITS, paths=paths, most=config.DEFAULTS.lessons_shown)
 
 
 def record_lesson(session: Session, entry: Entry) -> Path:
     """After a serious fix is published, what the next review of this file should be told."""
-    return incidents.lessons.record(**review.lesson.of(session, entry))
+    from holdwater.incidents import lessons
+    from holdwater.review.publishing import lesson
+
+    return lessons.record(**lesson.of(session, entry))
 
 
 # The commands
 
 
 def run_fetch(options: argparse.Namespace) -> cli.Result:
+    from holdwater.incidents.lessons import render as render_lessons
+    from holdwater.review.fetching import intake
+    from holdwater.review.planning import progress
+    from holdwater.review.state.session import for_source, repository
+    from holdwater.review.views.listing import render as render_listing
+
     if options.viewer and not options.files:
         raise BadInput("--as goes with --from: on GitHub, the token says who you are.", "Leave it out.")
-    repo = review.session.repository()
+    repo = repository()
     source, pr = fetch(repo, options)
-    with review.session.for_source(repo, source).locked() as session:
+    with for_source(repo, source).locked() as session:
         sifted = filter_comments(session, pr, options.all)
-        sifted = review.intake.remember(session, source, pr, sifted, config)
+        sifted = intake.remember(session, source, pr, sifted, config)
     lessons = recall_lessons(repo, sifted)
     data = {
         "pr": {"repo": pr.repo, "number": pr.number},
@@ -135,54 +167,73 @@ def run_fetch(options: argparse.Namespace) -> cli.Result:
     if not session.listed and not session.open_entries:  # no unaddressed comments remain: say so, and stop
         data["next"] = "Nothing is left to answer. Stop here."
     else:
-        data["next"] = review.status.next_step(session)
+        data["next"] = progress.next_step(session)
 
     def text() -> str:
-        listing = review.listing.render(pr, sifted.items, sifted.skipped, sifted.warnings)
-        return f"{listing}\n{incidents.lessons.render(lessons)}" if lessons else listing
+        listing = render_listing(pr, sifted.items, sifted.skipped, sifted.warnings)
+        return f"{listing}\n{render_lessons(lessons)}" if lessons else listing
 
     return cli.Result(data, text)
 
 
 def run_show(options: argparse.Namespace) -> cli.Result:
-    session = review.session.current()
-    data = review.show.item(session, options.id, config) | {"next": review.status.next_step(session)}
+    from holdwater.review.planning import progress
+    from holdwater.review.state.session import current
+    from holdwater.review.views import show
+
+    session = current()
+    data = show.item(session, options.id, config) | {"next": progress.next_step(session)}
     return cli.shown("review/show.md", data)
 
 
 def run_assess(options: argparse.Namespace) -> cli.Result:
-    with review.workspace.opened(config) as space:
+    from holdwater.review.fixing import workspace
+    from holdwater.review.planning import decisions, progress
+
+    with workspace.opened(config) as space:
         session = space.session
-        decided = review.decisions.read(options.file, session, config.LIMITS) if options.file else []
-        data = assess(session, decided, options.verify) | {"next": review.status.next_step(session)}
+        decided = decisions.read(options.file, session, config.LIMITS) if options.file else []
+        data = assess(session, decided, options.verify) | {"next": progress.next_step(session)}
     return cli.shown("review/plan.md", data)._replace(paged_by=("assess",))
 
 
 def run_confirm(options: argparse.Namespace) -> cli.Result:
-    with review.workspace.opened(config) as space:
+    from holdwater.review.fixing import workspace
+    from holdwater.review.planning import progress
+
+    with workspace.opened(config) as space:
         confirm(space.session, options.plan_id, options.include)
-    data = {"plan_id": space.session.confirmed, "next": review.status.next_step(space.session)}
+    data = {"plan_id": space.session.confirmed, "next": progress.next_step(space.session)}
     return cli.Result(data, f"Plan {data['plan_id']} is confirmed.")
 
 
 def run_commit(options: argparse.Namespace) -> cli.Result:
+    from holdwater.review.fixing import workspace
+    from holdwater.review.fixing.commit import existing
+    from holdwater.review.fixing.commit import words as words_commit
+    from holdwater.review.fixing.draft import Draft
+    from holdwater.review.planning import progress
+
     passed: list[str] = []
-    with review.workspace.opened(config) as space:
-        draft = review.draft.Draft(space, options.id)
-        words = review.commit.words(draft, options.reason, options.cause, options.prevent, options.verdict)
-        if not (made := review.commit.existing(draft, options.same_as, words, bool(options.also))):
+    with workspace.opened(config) as space:
+        draft = Draft(space, options.id)
+        words = words_commit(draft, options.reason, options.cause, options.prevent, options.verdict)
+        if not (made := existing(draft, options.same_as, words, bool(options.also))):
             fix(draft, options)
             regenerate(draft)
             passed = verify(draft)
             made = commit(draft, options.subject, words)
     data = {"sha": made[0].sha, "subject": made[0].subject, "files": made[1], "ids": [e.id for e in draft.group]}
-    more = {"verified": passed, "warnings": space.warnings, "next": review.status.next_step(space.session)}
+    more = {"verified": passed, "warnings": space.warnings, "next": progress.next_step(space.session)}
     return cli.shown("review/committed.md", data | more)
 
 
 def run_publish(options: argparse.Namespace) -> cli.Result:
-    with review.workspace.opened(config) as space:
-        publication = review.publication.Publication(space, options.dry_run)
+    from holdwater.review.fixing import workspace
+    from holdwater.review.publishing.publication import Publication
+
+    with workspace.opened(config) as space:
+        publication = Publication(space, options.dry_run)
         try:
             push(publication)
             reply(publication)
@@ -193,21 +244,28 @@ def run_publish(options: argparse.Namespace) -> cli.Result:
 
 
 def run_status(_: argparse.Namespace) -> cli.Result:
-    return review.status.report(review.session.find(), config)
+    from holdwater.review.state import session
+    from holdwater.review.views import status
+
+    return status.report(session.find(), config)
 
 
 def run_abort(_: argparse.Namespace) -> cli.Result:
-    with review.workspace.opened(config) as space:
+    from holdwater.review.fixing import workspace
+
+    with workspace.opened(config) as space:
         space.session.forget_plan()
         space.session.save()
     return cli.Result({"next": cli.command("fetch")}, "The plan is forgotten. Commits and edits are as they were.")
 
 
 def run_without_command(options: argparse.Namespace) -> cli.Result:
+    from holdwater.review.views import demo, walk
+
     if options.demo:
-        return review.demo.run(__file__, quiet=hasattr(options, "json"))
+        return demo.run(__file__, quiet=hasattr(options, "json"))
     if cli.on_terminal() and not hasattr(options, "json") and not hasattr(options, "page"):
-        return review.walk.Walk(run, config).through(options)
+        return walk.Walk(run, config).through(options)
     return run_fetch(options)
 
 

@@ -23,17 +23,16 @@ from typing import TYPE_CHECKING, Any
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
 import config
-from holdwater import incidents, verify
 from holdwater.core import bundle, cli
 from holdwater.core.errors import BadInput
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from holdwater.verify.bench import Bench
-    from holdwater.verify.history import History
-    from holdwater.verify.model import Finding, Plan, Tried
-    from holdwater.verify.verdict import Verification
+    from holdwater.verify.model import Plan, Probed, Tried
+    from holdwater.verify.reporting.past_runs import History
+    from holdwater.verify.reporting.verdict import Verification
+    from holdwater.verify.running.bench import Bench
 
 EXIT = {"PASS": 0, "FAIL": 1, "PARTIAL": 3}
 PLAN = """a plan:
@@ -56,73 +55,88 @@ PLAN = """a plan:
 
 def read_plan(arguments: argparse.Namespace) -> Plan:
     """One claim, in one sentence: a verdict on two would hide which of them failed."""
+    from holdwater.verify.claim.plan import amended, from_flags, read
+
     if (arguments.plan is None) == (arguments.claim is None) or (arguments.plan and arguments.steps):
         raise BadInput("Give either a plan file, or --claim with its attempts.", f"See `{cli.command('run', '-h')}`.")
-    if arguments.plan:
-        plan = verify.plan.read(arguments.plan, config.LIMITS)
-    else:
-        plan = verify.plan.from_flags(arguments.claim, arguments.steps)
+    plan = read(arguments.plan, config.LIMITS) if arguments.plan else from_flags(arguments.claim, arguments.steps)
     given = {key: getattr(arguments, key) for key in ("test", "base", "untested", "cause", "prevent")}
-    return verify.plan.amended(plan, given, arguments.dismiss)
+    return amended(plan, given, arguments.dismiss)
 
 
 def attempt(plan: Plan, bench: Bench, history: History) -> list[Tried]:
     """Every attempt really runs, and the script takes down what it printed, so evidence cannot be typed."""
-    return verify.attempts.run_all(plan.attempts, bench, history.counterexamples())
+    from holdwater.verify.running import attempts
+
+    return attempts.run_all(plan.attempts, bench, history.counterexamples())
 
 
-def probe(tried: list[Tried], bench: Bench) -> dict[str, Finding]:
+def probe(tried: list[Tried], bench: Bench) -> dict[str, Probed]:
     """Green tests are a claim too. The probes ask whether they would have noticed a fix that is none."""
+    from holdwater.verify import probes
+
     with bench.spending():
-        return verify.probes.run_all(bench, tried)
+        return probes.run_all(bench, tried)
 
 
 def decide(verification: Verification) -> str:
     """Computed, never typed. What could not be tried is doubt, and doubt is never a PASS."""
-    if verify.verdict.failures(verification):
+    from holdwater.verify.reporting import verdict
+
+    if verdict.failures(verification):
         return "FAIL"
-    return "PARTIAL" if verify.verdict.doubts(verification) else "PASS"
+    return "PARTIAL" if verdict.doubts(verification) else "PASS"
 
 
 def learn(verification: Verification, history: History, folder: Path) -> Path | None:
     """A FAIL that has turned PASS becomes one lesson, so that the mistake is paid for once."""
-    return history.teach(verification, lambda **told: incidents.lessons.record(folder, origin="verify", **told))
+    from holdwater.incidents import lessons
+
+    return history.teach(verification, lambda **told: lessons.record(folder, origin="verify", **told))
 
 
 def run(arguments: argparse.Namespace) -> cli.Result:
     from holdwater.core import files, settings, state
+    from holdwater.incidents.lessons import recall
+    from holdwater.incidents.lessons import render as render_lessons
+    from holdwater.verify.claim.change import blob_ids, examined
+    from holdwater.verify.claim.change import find as find_change
+    from holdwater.verify.reporting import past_runs, report
+    from holdwater.verify.reporting.verdict import Verification
+    from holdwater.verify.running.bench import Bench
 
     plan = read_plan(arguments)
-    verify.report.refuse_overwriting(arguments.output)
-    change = verify.change.find(plan, ours=[path for path in (arguments.plan, arguments.output) if path])
-    examined = verify.change.blob_ids(change, verify.change.examined(change, plan))
+    report.refuse_overwriting(arguments.output)
+    change = find_change(plan, ours=[path for path in (arguments.plan, arguments.output) if path])
+    blobs = blob_ids(change, examined(change, plan))
     own = settings.load(change.root, config.DEFAULTS, config.LIMITS)
-    folder, history = settings.lessons_folder(change.repo, own), verify.history.History(state.folder_for(change.repo))
+    folder, history = settings.lessons_folder(change.repo, own), past_runs.History(state.folder_for(change.repo))
     plan = history.completed(plan)
-    lessons = incidents.lessons.recall(folder, config.LIMITS, paths=list(examined), most=config.DEFAULTS.lessons_shown)
+    lessons = recall(folder, config.LIMITS, paths=list(blobs), most=config.DEFAULTS.lessons_shown)
 
     limits = {"budget": arguments.budget, "timeout": own.timeout, "keep": config.LIMITS.output_bytes}
-    with verify.bench.Bench(change, plan.test, **limits) as bench:
+    with Bench(change, plan.test, **limits) as bench:
         tried = attempt(plan, bench, history)
         tests = bench.run_tests()
-        verification = verify.verdict.Verification(plan, change, examined, tried, tests, probe(tried, bench))
+        verification = Verification(plan, change, blobs, tried, tests, probe(tried, bench))
 
     verdict = decide(verification)
     verdict_id = history.record(verification, verdict)
     lesson = learn(verification, history, folder) if verdict == "PASS" else None
 
-    data = verify.report.write(verification, verdict, verdict_id, lesson, again=same_command())
+    data = report.write(verification, verdict, verdict_id, lesson, again=same_command())
     if arguments.output:
         files.write_atomically(arguments.output, data["report"])
-    text = "\n\n".join(filter(None, [incidents.lessons.render(lessons), data["report"]]))
+    text = "\n\n".join(filter(None, [render_lessons(lessons), data["report"]]))
     return cli.Result({**data, "lessons": lessons}, text, EXIT[verdict])
 
 
 def check(arguments: argparse.Namespace) -> cli.Result:
     """The format alone, for a report from anywhere. Whether its evidence is true, only `run` can say."""
     from holdwater.core import files, render
+    from holdwater.verify.reporting import report_format
 
-    found = verify.report_format.check(files.read_text(arguments.report, config.LIMITS.yaml_bytes))
+    found = report_format.check(files.read_text(arguments.report, config.LIMITS.yaml_bytes))
     data = {"ok": not found.problems, **found._asdict()}
     if found.problems:
         data["next"] = f"mend the report, then {cli.command('check', str(arguments.report))}"

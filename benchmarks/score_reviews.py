@@ -15,8 +15,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import config
 from holdwater.core import files
-from holdwater.review import filter, listing
+from holdwater.review.findings import filter
 from holdwater.review.forges import saved
+from holdwater.review.views import listing
 
 LABELS = "expected.json"
 # measure: (what is counted, out of what, the least and the most percent)

@@ -1,4 +1,4 @@
-"""Imports run one way, and a start imports only what it needs."""
+"""Root files stand apart, and a start imports only what it needs. pyproject.toml has the layers of the package."""
 
 import ast
 import subprocess
@@ -21,11 +21,9 @@ def imports(path):
             yield from (".".join(filter(None, [*package, node.module, alias.name])) for alias in node.names)
 
 
-@pytest.mark.parametrize("area", ["core", "review", "verify", "incidents", "install"])
-def test_an_area_imports_only_itself_and_the_core(area):
-    names = {name for path in (ROOT / "holdwater" / area).rglob("*.py") for name in imports(path)}
-    assert {name.split(".")[1] for name in names if name.startswith("holdwater.")} == {"core", area} - {"install"}
-    assert not {name.split(".")[0] for name in names} & {"config", *SCRIPTS}
+def test_the_package_never_imports_a_root_file():
+    names = {name.split(".")[0] for path in (ROOT / "holdwater").rglob("*.py") for name in imports(path)}
+    assert "holdwater" in names and not names & {"config", *SCRIPTS}
 
 
 @pytest.mark.parametrize("script", SCRIPTS)

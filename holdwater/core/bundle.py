@@ -43,15 +43,3 @@ def setup_command() -> list[list[str]]:
     """The steps that make the folder's .venv."""
     venv = os.path.join(ROOT, ".venv")
     return [[sys.executable, "-m", "venv", venv], [python_in(venv), "-m", "pip", "install", "-q", "-e", ROOT]]
-
-
-def import_on_use(package: str):  # type: ignore[no-untyped-def]  # naming Callable would cost an import
-    """A package's `__getattr__`: `review.plan` is imported when a command first touches it."""
-
-    def load(name: str) -> object:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        __import__(f"{package}.{name}")
-        return sys.modules[f"{package}.{name}"]
-
-    return load

@@ -14,10 +14,11 @@ from holdwater.core import files, text
 from holdwater.core import render as templates
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
-from holdwater.incidents import fields, masking, outline, ranking, subsystem
-from holdwater.incidents import severity as severities
 from holdwater.incidents.model import FIELDS, Entry, Fields, Incident
+from holdwater.incidents.notes import outline
 from holdwater.incidents.stores import discovery, lesson, reading
+from holdwater.incidents.triage import fields, masking, ranking, subsystem
+from holdwater.incidents.triage import severity as severities
 
 _SHOWN = 240  # characters of each field
 

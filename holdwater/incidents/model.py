@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ SERIOUS = SEVERITIES[:2]
 
 # An entry's words by the part that they play: "cause", "fix", "timeline" and the other roles of labels.py.
 Parts = Mapping[str, str]
+Warn = Callable[[str], None]
 
 
 class Entry(NamedTuple):

@@ -85,7 +85,7 @@ class Lead:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Probed:
     """A probe's result. `detail` is one line of markdown."""
 
     outcome: Literal["held", "lead", "blocked", "skipped"]

@@ -8,7 +8,8 @@ import tempfile
 from pathlib import Path
 
 import incident_triage
-from holdwater.incidents import model, recurring
+from holdwater.incidents import model
+from holdwater.incidents.triage import recurring
 from tests.support.project import ROOT
 
 SCRIPT = "incident_triage.py"

@@ -11,7 +11,7 @@ from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from holdwater.review import markers
+from holdwater.review.model import markers
 from tests.support import checkout, github
 
 FAULTS = st.sampled_from(["kill", "502", "drop", None])

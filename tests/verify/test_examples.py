@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from holdwater.verify import report_format
+from holdwater.verify.reporting import report_format
 from tests.support.project import ROOT
 
 

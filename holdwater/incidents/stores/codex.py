@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from holdwater.incidents import dates, outline
-from holdwater.incidents.model import Entry
-from holdwater.incidents.stores import Warn, diary, markdown
+from holdwater.incidents.model import Entry, Warn
+from holdwater.incidents.notes import dates, outline
+from holdwater.incidents.stores import diary, markdown
 
 _FAILURES = re.compile(r"(?im)^[#* ]*failures and how to do (?:it )?differently[:* ]*$")
 _GROUP = re.compile(r"(?im)^(?=# task group\b)")

@@ -11,10 +11,9 @@ from functools import lru_cache
 from typing import Any
 
 from holdwater.core import text
-from holdwater.incidents import dates, outline
-from holdwater.incidents.labels import roles
-from holdwater.incidents.model import Entry
-from holdwater.incidents.stores import Warn
+from holdwater.incidents.model import Entry, Warn
+from holdwater.incidents.notes import dates, outline
+from holdwater.incidents.notes.labels import roles
 
 _SPELLINGS = {
     "id": "id entryid uuid incidentid bugid",

@@ -7,7 +7,7 @@ from typing import Any
 
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
-from holdwater.incidents.stores import Warn
+from holdwater.incidents.model import Warn
 
 # Up to three lines may stand above it: a title, or a comment that a tool added.
 _BLOCK = re.compile(

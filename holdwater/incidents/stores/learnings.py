@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from holdwater.incidents import dates, outline, prose
-from holdwater.incidents.model import Entry
-from holdwater.incidents.stores import Warn, diary, markdown
+from holdwater.incidents.model import Entry, Warn
+from holdwater.incidents.notes import dates, outline, prose
+from holdwater.incidents.stores import diary, markdown
 
 _START = re.compile(r"(?im)^(#{1,4})[ \t]*[\[*]*((ERR|LRN|FEAT)-\w[\w-]*)[\]*]*[ :—-]*(.*)")
 _RESOLUTION = re.compile(r"(?im)^#+ *resolution\s+\S")

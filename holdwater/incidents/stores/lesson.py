@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from holdwater.incidents.model import Entry
-from holdwater.incidents.stores import Warn, diary, markdown
+from holdwater.incidents.model import Entry, Warn
+from holdwater.incidents.stores import diary, markdown
 
 KEY = "holdwater_lesson"
 VERSION = 1

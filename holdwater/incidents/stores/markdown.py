@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from holdwater.incidents import dates, outline, search
-from holdwater.incidents.labels import roles
-from holdwater.incidents.model import Entry, Parts
-from holdwater.incidents.stores import Warn, diary
+from holdwater.incidents.model import Entry, Parts, Warn
+from holdwater.incidents.notes import dates, outline, signs
+from holdwater.incidents.notes.labels import roles
+from holdwater.incidents.stores import diary
 
 _TEMPLATE = re.compile(
     r"(?i)(?:[\W_0]|pm|inc|y{4}|mm|dd|n{3,}|x{3,}|post.?mortem|incident|report|rca|bug|solution|resolution|blameless)*"
@@ -132,7 +132,7 @@ def _log(note: Note, warn: Warn) -> list[Entry]:
         logged = [_logged(note, block, warn) for block in found]
         stories = sum(map(_is_story, logged))
         if note.stem.lower() in _TROUBLE_LOGS and not any(roles(block.title) for block in found):
-            stories = max(stories, sum(map(search.tells_of_incident, logged)))
+            stories = max(stories, sum(map(signs.tells_of_incident, logged)))
         dated = sum(bool(dates.find(block.title)) for block in found)
         monthly = all(re.fullmatch(r"(?:\w+ )?\d{4}(?:-\d\d)?", block.title) for block in found)
         if (stories > 1 or dated > max(1, len(found) / 2)) and not monthly:

@@ -13,9 +13,8 @@ from holdwater.core import files
 from holdwater.core.errors import BadInput
 from holdwater.core.text import one_line
 from holdwater.core.values import Limits
-from holdwater.incidents.model import Entry
+from holdwater.incidents.model import Entry, Warn
 from holdwater.incidents.stores import (
-    Warn,
     claude_memory,
     codex,
     diary,

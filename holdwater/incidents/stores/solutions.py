@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from holdwater.incidents import prose
-from holdwater.incidents.model import Entry
-from holdwater.incidents.stores import Warn, diary, markdown
+from holdwater.incidents.model import Entry, Warn
+from holdwater.incidents.notes import prose
+from holdwater.incidents.stores import diary, markdown
 
 _BUG = re.compile(r"error|failure|bug|regression|crash|vulnerab|(?:performance|database|security|integration).issue")
 _KNOWLEDGE = re.compile(r"practice|pattern|decision|convention|documentation|guide|architecture|refactor")

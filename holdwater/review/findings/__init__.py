@@ -5,21 +5,21 @@ from __future__ import annotations
 import re
 
 from holdwater.review.findings import people, remarks
-from holdwater.review.findings.bugbot import Bugbot
-from holdwater.review.findings.coderabbit import CodeRabbit
-from holdwater.review.findings.codex import Codex
-from holdwater.review.findings.copilot import Copilot
-from holdwater.review.findings.cubic import Cubic
-from holdwater.review.findings.devin import Devin
-from holdwater.review.findings.ellipsis import Ellipsis
-from holdwater.review.findings.gemini import Gemini
-from holdwater.review.findings.greptile import Greptile
+from holdwater.review.findings.bots.bugbot import Bugbot
+from holdwater.review.findings.bots.coderabbit import CodeRabbit
+from holdwater.review.findings.bots.codex import Codex
+from holdwater.review.findings.bots.copilot import Copilot
+from holdwater.review.findings.bots.cubic import Cubic
+from holdwater.review.findings.bots.devin import Devin
+from holdwater.review.findings.bots.ellipsis import Ellipsis
+from holdwater.review.findings.bots.gemini import Gemini
+from holdwater.review.findings.bots.greptile import Greptile
+from holdwater.review.findings.bots.qodo import Qodo
+from holdwater.review.findings.bots.services import Service
+from holdwater.review.findings.bots.sourcery import Sourcery
 from holdwater.review.findings.markdown import parse
-from holdwater.review.findings.qodo import Qodo
-from holdwater.review.findings.reader import Finding, Reader, Reading
-from holdwater.review.findings.services import Service
-from holdwater.review.findings.sourcery import Sourcery
-from holdwater.review.model import Author, Message
+from holdwater.review.findings.reader import Point, Reader, Reading
+from holdwater.review.model.pull_request import Author, Message
 
 _KINDS = (Bugbot, CodeRabbit, Codex, Copilot, Cubic, Devin, Ellipsis, Gemini, Greptile, Qodo, Service, Sourcery)
 READERS = tuple(kind() for kind in _KINDS)
@@ -39,7 +39,7 @@ def is_bots_name(login: str) -> bool:
     return login.lower() in _BY_LOGIN or login in ("github-actions", "github-advanced-security", "claude")
 
 
-def in_thread(message: Message) -> Finding:
+def in_thread(message: Message) -> Point:
     """A thread's comment is one finding. Where a reader would leave nothing of it, it is kept as a person's is."""
     if reader := reader_for(message.author):
         finding = reader.comment(parse(message.body))

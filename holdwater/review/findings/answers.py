@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from holdwater.review import findings, markers
+from holdwater.review import findings
 from holdwater.review.findings import people, remarks
-from holdwater.review.model import Item, Message, PullRequest
+from holdwater.review.model import markers
+from holdwater.review.model.pull_request import Item, Message, PullRequest
 
 ANSWERED = "answered"
 ACKNOWLEDGED = "acknowledged by its bot"

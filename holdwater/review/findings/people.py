@@ -13,7 +13,7 @@ _SELECTION_LINK = re.compile(r" ?\[\]\(https?://[^()\s]*\)$")
 _STATUS = re.compile(r" #(?:Resolved|Closed|WontFix|ByDesign)$")
 
 
-def comment(body: str) -> reader.Finding:
+def comment(body: str) -> reader.Point:
     blocks = parse(body, sections=False)
     lines: list[str] = []
     for block in blocks:
@@ -23,7 +23,7 @@ def comment(body: str) -> reader.Finding:
             lines.append(_SELECTION_LINK.sub("", block.rstrip()) if block.startswith(">") else block.rstrip())
     words = _STATUS.sub("", text.visible("\n".join(lines)).strip("\n"))
     own = [line for line in reader.opening(blocks) if not line.startswith(">")]
-    return reader.Finding(words, prose.severity(own[:1]), reader.suggestions(blocks))
+    return reader.Point(words, prose.severity(own[:1]), reader.suggestions(blocks))
 
 
 def is_resolved(body: str) -> bool:

@@ -31,7 +31,7 @@ class Place(NamedTuple):
     line: int | None = None
 
 
-class Finding(NamedTuple):
+class Point(NamedTuple):
     """`suggestions` has an entry for each suggested change: its lines, or None if it cannot be applied as it is."""
 
     text: str
@@ -44,10 +44,10 @@ class Finding(NamedTuple):
 class Reading:
     """`doubts` say where the format was not fully understood; the text in question is among the findings."""
 
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Point] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
 
-    def add(self, section: Section, findings: list[Finding]) -> None:
+    def add(self, section: Section, findings: list[Point]) -> None:
         """The findings of a section, whose summary may announce how many there are."""
         self.findings += findings
         if (count(section) or 0) > len(findings):
@@ -64,9 +64,9 @@ class Reader:
     posted = NEVER  # searched in a review; its group is the number of threads that the review opened
     withheld = NEVER  # the same, for findings that are only on the bot's own site
 
-    def comment(self, blocks: list[Block], place: Place = Place()) -> Finding:  # noqa: B008 (immutable)
+    def comment(self, blocks: list[Block], place: Place = Place()) -> Point:  # noqa: B008 (immutable)
         """The blocks as one finding."""
-        return Finding(self.text(blocks), self.severity(opening(blocks)), suggestions(blocks), place)
+        return Point(self.text(blocks), self.severity(opening(blocks)), suggestions(blocks), place)
 
     def read(self, body: str) -> Reading:
         """The findings in a review's body or a conversation comment."""
@@ -100,7 +100,7 @@ class Reader:
                 if line.strip(" >") and not self.filler.match(line.lstrip()):
                     yield line
 
-    def entries(self, blocks: list[Block], path: str | None = None) -> list[Finding]:
+    def entries(self, blocks: list[Block], path: str | None = None) -> list[Point]:
         """A list of findings, each under a `heading` or in a section of its own. No text in it is passed over."""
         parts: list[tuple[Place, list[Block]]] = [(Place(path), [])]
         headed = False

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from holdwater.review.findings import prose
-from holdwater.review.model import Item
+from holdwater.review.model.pull_request import Item
 
 _NEIGHBOURS = 20  # each finding is compared with this many others of its file, which keeps the work linear
 _NEAR_LINES = 3

@@ -2,27 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from holdwater.core.errors import Gate, RemoteFailed
 
 if TYPE_CHECKING:
-    from holdwater.review.model import PullRequest, Thread
-
-
-class Source(NamedTuple):
-    """What it takes to read the same review again: a pull request on a host, or files."""
-
-    host: str = ""
-    repo: str | None = None
-    number: int | None = None
-    files: tuple[str, ...] = ()
-    viewer: str | None = None
-
-    @property
-    def name(self) -> str:
-        known = f"{self.repo or 'pull request '}#{self.number}"
-        return known if self.number else "the saved review"
+    from holdwater.review.model.pull_request import PullRequest, Thread
 
 
 class Doubt(RemoteFailed):

@@ -8,9 +8,10 @@ from typing import Any
 
 from holdwater.core.errors import BadInput, RemoteFailed
 from holdwater.core.values import Limits, Routes
-from holdwater.review.forges import RateLimited, Source, graphql, rest
+from holdwater.review.forges import RateLimited, graphql, rest
 from holdwater.review.forges.client import Client, Refused
-from holdwater.review.model import PullRequest, Thread
+from holdwater.review.model.pull_request import PullRequest, Thread
+from holdwater.review.model.source import Source
 
 
 class NotFound(BadInput):

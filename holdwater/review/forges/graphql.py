@@ -8,7 +8,7 @@ from holdwater.core.errors import BadInput, RemoteFailed
 from holdwater.core.text import one_line
 from holdwater.core.values import Limits
 from holdwater.review.forges.client import Client, Refused, errors_in
-from holdwater.review.model import Author, Head, Message, PullRequest, Thread
+from holdwater.review.model.pull_request import Author, Head, Message, PullRequest, Thread
 
 _MORE = "pageInfo { hasNextPage endCursor }"
 _MESSAGE = """fullDatabaseId body url isMinimized authorAssociation

@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Limits, Pacing, Routes
-from holdwater.review import remotes
-from holdwater.review.forges import Source, access
+from holdwater.review.checkout import remotes
+from holdwater.review.checkout.remotes import Checkout, Place
+from holdwater.review.forges import access
 from holdwater.review.forges.client import Client, Refused
 from holdwater.review.forges.github import GitHub, NotFound
-from holdwater.review.model import PullRequest
-from holdwater.review.remotes import Checkout, Place
+from holdwater.review.model.pull_request import PullRequest
+from holdwater.review.model.source import Source
 
 _NAME = r"(?!\.+/)[\w.-]+/(?!\.+(?:/|$))[\w.-]+?"
 

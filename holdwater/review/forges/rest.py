@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
-from holdwater.review.model import Author, Head, Message, PullRequest, Thread
+from holdwater.review.model.pull_request import Author, Head, Message, PullRequest, Thread
 
 Raw = dict[str, Any]
 

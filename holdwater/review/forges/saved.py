@@ -15,7 +15,7 @@ from holdwater.core.values import Limits
 from holdwater.review.forges import rest
 from holdwater.review.forges import saved_shapes as shapes
 from holdwater.review.forges.rest import Raw
-from holdwater.review.model import PullRequest
+from holdwater.review.model.pull_request import PullRequest
 
 _SAVE = "Save it with `gh api --paginate repos/OWNER/REPO/pulls/N/comments`, and likewise pulls/N/reviews."
 _PAGE_SIZES = (30, 100)

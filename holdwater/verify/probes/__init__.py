@@ -6,24 +6,24 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from holdwater.core import cli
-from holdwater.verify.bench import Bench, Blocked, in_parallel
-from holdwater.verify.model import Finding, Tried
+from holdwater.verify.model import Probed, Tried
 from holdwater.verify.probes import environment, hardcode, mutation, revert, siblings, tamper
+from holdwater.verify.running.bench import Bench, Blocked, in_parallel
 from holdwater.verify.wording import prose
 
 READING = (tamper, hardcode, siblings)  # these only read the change, in a fraction of a second
 RUNNING = (revert, environment, mutation)  # these run the tests, and the fewer times the earlier
 
 
-def run_all(bench: Bench, tried: Sequence[Tried]) -> dict[str, Finding]:
-    def run(probe: ModuleType) -> Finding:
+def run_all(bench: Bench, tried: Sequence[Tried]) -> dict[str, Probed]:
+    def run(probe: ModuleType) -> Probed:
         try:
-            finding: Finding = probe.run(bench, tried)
+            finding: Probed = probe.run(bench, tried)
         except Blocked as blocked:
-            return Finding("blocked", str(blocked))
+            return Probed("blocked", str(blocked))
         except Exception as error:  # a missing package, or code that a probe cannot read, must not cost the report
             problem = cli.as_problem(error)
-            return Finding("blocked", prose(f"{problem.message} {problem.fix}"))
+            return Probed("blocked", prose(f"{problem.message} {problem.fix}"))
         return finding
 
     cli.progress("Probing")

@@ -9,11 +9,12 @@ from functools import partial
 from pathlib import Path
 
 from holdwater.core import process
-from holdwater.verify import attempts
-from holdwater.verify.bench import Bench
-from holdwater.verify.model import Finding, Lead, Tried
-from holdwater.verify.probes import revert, syntax
+from holdwater.verify.model import Lead, Probed, Tried
+from holdwater.verify.probes import revert
 from holdwater.verify.probes.voice import SKIPPED, Voice, raised
+from holdwater.verify.running import attempts
+from holdwater.verify.running.bench import Bench
+from holdwater.verify.source import syntax
 
 _VOICE = Voice("environment")
 Setting = dict[str, str]
@@ -29,7 +30,7 @@ _FOREIGN_LOCALES = ("tr_TR.UTF-8", "de_DE.UTF-8")  # a dotless i; a decimal comm
 _ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "utf-8"}
 
 
-def run(bench: Bench, tried: Sequence[Tried]) -> Finding:
+def run(bench: Bench, tried: Sequence[Tried]) -> Probed:
     held = [each for each in tried if each.attempt.cases and each.outcome == "held"]
     if not bench.test and not held:
         return SKIPPED

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from holdwater.verify import roles
-from holdwater.verify.bench import Bench
-from holdwater.verify.change import Change, File
-from holdwater.verify.model import Finding, Lead, Tried
-from holdwater.verify.probes import cases, checks, special_cases, syntax
-from holdwater.verify.probes.revert import inline_test_lines
-from holdwater.verify.probes.syntax import Node
+from holdwater.verify.claim import roles
+from holdwater.verify.claim.change import Change, File
+from holdwater.verify.model import Lead, Probed, Tried
 from holdwater.verify.probes.voice import SKIPPED, Voice, raised
+from holdwater.verify.running.bench import Bench
+from holdwater.verify.source import assertions, cases, special_cases, syntax
+from holdwater.verify.source.inline_tests import inline_test_lines
+from holdwater.verify.source.syntax import Node
 
 _VOICE = Voice("hardcode")
 _MOST_TEST_FILES = 20
@@ -27,7 +27,7 @@ _RUNNER = re.compile(
 Example = tuple[str, set[str]]  # a place, and the values that the assertion, row or attempt there gives and expects
 
 
-def run(bench: Bench, tried: Sequence[Tried]) -> Finding:
+def run(bench: Bench, tried: Sequence[Tried]) -> Probed:
     files = [file for file in bench.change.having("code") if file.added and file.new]
     if not files:
         return SKIPPED
@@ -70,9 +70,9 @@ def _in_tests(file: File, change: Change) -> Iterator[Example]:
     for path in paths[:_MOST_TEST_FILES]:
         tree = syntax.parse(path, change.read(path))
         tests = cases.read(tree) if tree else {}
-        constants = checks.constants(tests) if tests else []
+        constants = assertions.constants(tests) if tests else []
         for test in tests.values():
-            made = list(checks.of(test, constants))
+            made = list(assertions.of(test, constants))
             listed = {leaf for check in made for leaf in check.node.leaves}
             shared = {node.token for node in test.own if not node.children and node not in listed}
             for check in made:

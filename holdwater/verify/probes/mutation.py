@@ -6,12 +6,13 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 
-from holdwater.verify import suite
-from holdwater.verify.bench import WIDTH, Bench, Blocked, in_parallel
-from holdwater.verify.model import Finding, Tried
-from holdwater.verify.probes import mutants, revert
-from holdwater.verify.probes.mutants import Mutant
+from holdwater.verify.model import Probed, Tried
+from holdwater.verify.probes import revert
 from holdwater.verify.probes.voice import SKIPPED, Voice
+from holdwater.verify.running import suite
+from holdwater.verify.running.bench import WIDTH, Bench, Blocked, in_parallel
+from holdwater.verify.source import mutants
+from holdwater.verify.source.mutants import Mutant
 
 _VOICE = Voice("mutation")
 _MOST = 24
@@ -21,7 +22,7 @@ _UNDEFINED = re.compile(r"\b(?:Name|UnboundLocal|Reference)Error\b")
 _CRASH = re.compile(r"\b(?:Type|Attribute|Key)Error\b")
 
 
-def run(bench: Bench, _: Sequence[Tried]) -> Finding:
+def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     made = mutants.of(bench.change.having("code"))[:_MOST] if bench.test else []
     if not made:
         return SKIPPED
@@ -56,7 +57,7 @@ def run(bench: Bench, _: Sequence[Tried]) -> Finding:
         return _VOICE.held("caught-together", survivors=notes)
     bench.require_reach()
     paths = sorted({mutant.file.path for mutant in survived})
-    return Finding("lead", leads=(_VOICE.lead("none-caught", paths, survivors=notes),))
+    return Probed("lead", leads=(_VOICE.lead("none-caught", paths, survivors=notes),))
 
 
 def _is_catch(mutant: Mutant, tests: suite.Run, bench: Bench) -> bool:

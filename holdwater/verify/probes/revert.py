@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
-from holdwater.verify import scratch, suite
-from holdwater.verify.bench import Bench
-from holdwater.verify.change import File
-from holdwater.verify.model import Finding, Tried
-from holdwater.verify.probes import syntax
+from holdwater.verify.claim.change import File
+from holdwater.verify.model import Probed, Tried
 from holdwater.verify.probes.voice import SKIPPED, Voice
+from holdwater.verify.running import scratch, suite
+from holdwater.verify.running.bench import Bench
+from holdwater.verify.source import syntax
+from holdwater.verify.source.inline_tests import inline_test_lines
 
 _VOICE = Voice("revert")
-# Tests that live in a source file: Rust's test module, and docstrings with examples.
-_INLINE_TESTS = {"rs": re.compile(r"(?s)#\[cfg\(test\)\]\s*mod \w+ *\{.*"), "py": re.compile(r"(?s)(\"\"\"|''').*?\1")}
 
 
-def run(bench: Bench, _: Sequence[Tried]) -> Finding:
+def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     sources = bench.change.having("code", "data")
     if not bench.test or not sources:
         return SKIPPED
@@ -33,21 +31,11 @@ def run(bench: Bench, _: Sequence[Tried]) -> Finding:
     if undone.ending != "passed":
         return _VOICE.held(undone.ending, line=undone.line)
     bench.require_reach()
-    return Finding("lead", leads=(_VOICE.lead(case, paths, paths=paths, line=undone.line),))
+    return Probed("lead", leads=(_VOICE.lead(case, paths, paths=paths, line=undone.line),))
 
 
 def without_the_change(bench: Bench) -> suite.Run:
     return bench.retest_once({file.path: _undone(file) for file in bench.change.having("code", "data")})
-
-
-def inline_test_lines(file: File) -> set[int]:
-    pattern = _INLINE_TESTS.get(file.path.rpartition(".")[2])
-    lines: set[int] = set()
-    for found in pattern.finditer(file.new) if pattern else ():
-        if ">>>" in found[0] or found[0].startswith("#"):
-            first = file.new.count("\n", 0, found.start())
-            lines.update(range(first, first + found[0].count("\n") + 1))
-    return lines
 
 
 def _undone(file: File) -> bytes | None:

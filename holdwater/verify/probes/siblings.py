@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from holdwater.verify import roles
-from holdwater.verify.bench import Bench
-from holdwater.verify.change import Change, File
-from holdwater.verify.model import Finding, Tried
-from holdwater.verify.probes import syntax
-from holdwater.verify.probes.syntax import Node
+from holdwater.verify.claim import roles
+from holdwater.verify.claim.change import Change, File
+from holdwater.verify.model import Probed, Tried
 from holdwater.verify.probes.voice import SKIPPED, Voice, raised
+from holdwater.verify.running.bench import Bench
+from holdwater.verify.source import syntax
+from holdwater.verify.source.syntax import Node
 
 _VOICE = Voice("siblings")
 _EXPRESSIONS = syntax.OPERATIONS | syntax.CALLS | {"subscript", "subscript_expression", "regex", "new_expression"}
@@ -33,7 +33,7 @@ class _Removed(NamedTuple):
     line: int  # where the fix is now
 
 
-def run(bench: Bench, _: Sequence[Tried]) -> Finding:
+def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     removed = [each for file in bench.change.having("code") for each in _removed(file)]
     if not removed:
         return SKIPPED

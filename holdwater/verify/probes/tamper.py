@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from holdwater.verify.bench import Bench
-from holdwater.verify.change import Change, File
-from holdwater.verify.model import Finding, Lead, Tried
-from holdwater.verify.probes import deselection, losses, syntax
-from holdwater.verify.probes.losses import Fate
+from holdwater.verify.claim.change import Change, File
+from holdwater.verify.model import Lead, Probed, Tried
 from holdwater.verify.probes.voice import SKIPPED, Voice, raised
+from holdwater.verify.running.bench import Bench
+from holdwater.verify.source import deselection, losses, syntax
+from holdwater.verify.source.losses import Fate
 from holdwater.verify.wording import contrasted
 
 _VOICE = Voice("tamper")
@@ -21,7 +21,7 @@ _NO_EXPECTATIONS = re.compile(r"(?i)requirements|tsconfig|package(?:-lock)?\.jso
 _EXAMPLE = re.compile(r"(?m)^ *(>>> .*)\n *(?!>>>|\.\.\.|\"\"\"|''')(\S.*)")
 
 
-def run(bench: Bench, _: Sequence[Tried]) -> Finding:
+def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     change = bench.change
     tests, settings = _tests(change), list(filter(deselection.is_settings, change.whole))
     leads = [_lead(file.path, fate) for file in change.having("code") for fate in _in_doctests(file)]

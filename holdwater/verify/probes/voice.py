@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from holdwater.verify.bench import Blocked
-from holdwater.verify.model import Finding, Lead, digest
+from holdwater.verify.model import Lead, Probed, digest
+from holdwater.verify.running.bench import Blocked
 from holdwater.verify.wording import say
 
-SKIPPED = Finding("skipped")
+SKIPPED = Probed("skipped")
 
 
 class Voice(NamedTuple):
     probe: str
 
-    def held(self, case: str, **values: Any) -> Finding:
-        return Finding("held", say(self.probe, case, **values))
+    def held(self, case: str, **values: Any) -> Probed:
+        return Probed("held", say(self.probe, case, **values))
 
     def blocked(self, case: str, **values: Any) -> Blocked:
         return Blocked(say(self.probe, case, **values))
@@ -27,6 +27,6 @@ class Voice(NamedTuple):
         return Lead(name, say(self.probe, case, **values), say(self.probe, "advice"))
 
 
-def raised(leads: Iterable[Lead]) -> Finding | None:
+def raised(leads: Iterable[Lead]) -> Probed | None:
     unique = tuple({lead.id: lead for lead in leads}.values())
-    return Finding("lead", leads=unique) if unique else None
+    return Probed("lead", leads=unique) if unique else None

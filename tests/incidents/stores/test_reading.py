@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import config
 from holdwater.core.errors import BadInput
-from holdwater.incidents import dates
+from holdwater.incidents.notes import dates
 from holdwater.incidents.stores import discovery, reading
 from tests.incidents.notes import SECTIONS, TOLD, WHAT, diary, entry, fields, of_entry, only, triaged
 

@@ -7,7 +7,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from holdwater.review import filter, findings, listing
+from holdwater.review import findings
+from holdwater.review.findings import filter
+from holdwater.review.views import listing
 from tests.review.findings.written import ME, RIA, bot, pull, say, thread
 
 GITHUB_LIMIT = 65_536  # characters in a body

@@ -3,7 +3,7 @@
 from itertools import count
 
 from holdwater.review import findings
-from holdwater.review.model import Author, Message, PullRequest, Thread
+from holdwater.review.model.pull_request import Author, Message, PullRequest, Thread
 
 _IDS = count(1)
 ME = Author("pat", association="CONTRIBUTOR")

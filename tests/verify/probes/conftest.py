@@ -1,7 +1,7 @@
 import pytest
 
-from holdwater.verify.bench import Bench
-from holdwater.verify.change import Change, File
+from holdwater.verify.claim.change import Change, File
+from holdwater.verify.running.bench import Bench
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Reads a note's text: its outline, labels, dates and sentences."""

@@ -1,0 +1,1 @@
+"""An incident's fields, severity and subsystem, and how incidents relate."""

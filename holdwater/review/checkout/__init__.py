@@ -1,0 +1,1 @@
+"""The user's clone: its files, commits, remotes and tools."""

@@ -1,0 +1,157 @@
+"""Finds a fix in a branch's history, after a rebase or a squash too, and sees that it was not undone."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from holdwater.core import git, state
+from holdwater.core.git import Repo
+from holdwater.core.values import CommitFormat
+from holdwater.review.checkout import paths
+from holdwater.review.model.records import Entry, Fix
+
+_DEPTH = 2000
+
+
+class Commit(NamedTuple):
+    sha: str
+    parents: list[str]
+    stamp: str
+    lines: list[str]  # stripped, since a squash indents the messages that it joins
+
+    @property
+    def fix(self) -> Fix:
+        return Fix(self.sha, self.lines[0], self.stamp)
+
+
+def log(repo: Repo, *revisions: str, most: int = _DEPTH) -> list[Commit]:
+    """Newest first."""
+    commits = []
+    options = ("--no-show-signature", "--encoding=UTF-8", "--format=%H %P%n%at%n%B", f"--max-count={most}")
+    for record in repo.names("log", *options, *revisions, "--"):
+        ids, time, message = record.split("\n", 2)
+        stamp = state.digest(time, message.strip())
+        commits.append(Commit(ids.split()[0], ids.split()[1:], stamp, [line.strip() for line in message.split("\n")]))
+    return commits
+
+
+def files_of(repo: Repo, sha: str) -> list[str]:
+    return repo.names("diff-tree", "-r", "--root", "--name-only", "--no-commit-id", "--no-renames", sha)
+
+
+def is_for(commit: Commit, entry: Entry, style: CommitFormat) -> bool:
+    return f"{style.item_trailer}: {entry.mark}" in commit.lines
+
+
+def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
+    return repo.attempt("merge-base", "--is-ancestor", older, newer).ok
+
+
+class History:
+    def __init__(self, repo: Repo, tip: str, style: CommitFormat) -> None:
+        self._repo, self.tip, self._style = repo, tip, style
+        self._undone: dict[str, bool] = {}
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        """The newest, and the branch's own line, which a large merge would otherwise crowd out."""
+        recent = log(self._repo, self.tip)
+        own = log(self._repo, "--first-parent", self.tip) if len(recent) == _DEPTH else []
+        return list({commit.sha: commit for commit in (*recent, *own)}.values())
+
+    def standing(self, entry: Entry) -> list[Commit]:
+        """The commits that fix the entry here, oldest first. None, if its newest fix is missing or was undone."""
+        found = self.found(entry)
+        alive = [commit for commit in found if not self.is_undone(commit.fix)]
+        newest = entry.fixes[-1] if entry.fixes else None
+        if newest and newest.sha not in (commit.sha for commit in alive) and self._is_gone(entry, found, alive):
+            return []
+        return alive[::-1]
+
+    def found(self, entry: Entry) -> list[Commit]:
+        stamps = {fix.stamp for fix in entry.fixes}
+        return [c for c in self.commits if is_for(c, entry, self._style) or c.stamp in stamps]
+
+    def _is_gone(self, entry: Entry, found: list[Commit], alive: list[Commit]) -> bool:
+        """The newest fix was rebased, amended, squashed or dropped. Where its stamp cannot tell, its content does."""
+        newest = entry.fixes[-1]
+        if any(commit.sha == newest.sha or newest.sha[:7] in _reverts(commit) for commit in found):
+            return True
+        # A twin from the same second with the same message would be the fix's own ancestor.
+        heirs = [c for c in found if c.stamp == newest.stamp and not is_ancestor(self._repo, c.sha, newest.sha)]
+        if not heirs:
+            return self._applied(newest.sha) is False
+        had = files_of(self._repo, newest.sha) if self._repo.commit_of(newest.sha) else []
+        lost = {path for path in had if paths.under(path, entry.files)}
+        emptied = bool(lost) and lost.isdisjoint(files_of(self._repo, heirs[0].sha))
+        return heirs[0] not in alive or (emptied and self._applied(newest.sha, lost) is False)
+
+    def is_undone(self, fix: Fix) -> bool:
+        """By a revert's message, or by content, which also sees an undoing by hand."""
+        if fix.sha not in self._undone:
+            applied = self._applied(fix.sha)
+            lost = applied is False or (applied is None and self._was_merged_away(fix.sha))
+            self._undone[fix.sha] = self._is_reverted(fix) or (lost and not self._was_renamed(fix.sha))
+        return self._undone[fix.sha]
+
+    def _is_reverted(self, fix: Fix) -> bool:
+        for commit in self.commits:
+            if commit.sha == fix.sha:
+                break
+            ids = _reverts(commit)
+            # After a rebase the id in a revert's message is stale, and only its subject tells.
+            stale = not any(other.sha.startswith(id) for id in ids for other in self.commits)
+            named = fix.sha[:7] in ids or (stale and commit.lines[0] == f'Revert "{fix.subject}"')
+            if named and not self._is_reverted(commit.fix):
+                return True
+        return False
+
+    def _was_merged_away(self, sha: str) -> bool:
+        """None of its new lines is left, and no later commit but a merge has touched their files."""
+        touched = [git.literal(path) for path in files_of(self._repo, sha)]
+        later = ("--no-merges", "--full-history", "--ancestry-path", f"{sha}..{self.tip}", "--", *touched)
+        if not touched or self._repo.git("rev-list", *later):
+            return False
+        added = self._lines("+", "--root", sha, "--", *touched)
+        return bool(added) and added <= self._lines("-", sha, self.tip, "--", *touched)
+
+    def _lines(self, sign: str, *what: str) -> set[str]:
+        patch = self._repo.git("diff-tree", "-p", "--unified=0", *what).split("\n")
+        return {line[1:] for line in patch if line[:1] == sign and line[:4] != f"{sign * 3} " and line[1:].strip()}
+
+    def _was_renamed(self, sha: str) -> bool:
+        moves = self._repo.names("diff-tree", "-r", "-M", "--name-status", "--diff-filter=R", sha, self.tip)
+        return not set(moves[1::3]).isdisjoint(files_of(self._repo, sha))
+
+    def _applied(self, sha: str, only: Iterable[str] = ()) -> bool | None:
+        """True if the commit's change can be taken out of the tip, False if it can be put in, else None."""
+        if sha == self.tip:
+            return True
+        patch = self._repo.attempt(
+            "diff-tree", "-p", "--binary", "--root", "--no-commit-id", sha, "--", *map(git.literal, only)
+        ).stdout
+        if not patch:
+            return None
+        with tempfile.TemporaryDirectory() as folder:
+            env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+            # Writing an index calls a hook, and the hooks may come from a branch that the user has not yet approved.
+            self._repo.attempt("-c", f"core.hooksPath={folder}", "read-tree", self.tip, env=env)
+            for applied, direction in ((True, ["--reverse"]), (False, [])):
+                check = ("apply", "--cached", "--check", "--whitespace=nowarn", *direction)
+                if self._repo.attempt(*check, stdin=patch, env=env).ok:
+                    return applied
+        return None
+
+
+def _reverts(commit: Commit) -> list[str]:
+    return [line[20:27] for line in commit.lines if line.startswith("This reverts commit ")]
+
+
+def others(repo: Repo, base: str, entries: Iterable[Entry], style: CommitFormat) -> list[Commit]:
+    """The commits since `base` that are not the plan's own fixes, oldest first. A merge stands for what it brings."""
+    ours = {f"{style.item_trailer}: {entry.mark}" for entry in entries if entry.decision == "address"}
+    return [c for c in log(repo, "--first-parent", "--reverse", f"{base}..HEAD") if ours.isdisjoint(c.lines)]

@@ -1,0 +1,1 @@
+"""Fetch: brings a review in, and squares it with what was decided before."""

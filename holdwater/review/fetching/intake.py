@@ -1,0 +1,123 @@
+"""Brings a review in from GitHub or from files, and squares it with what was decided before."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from holdwater.core import files, secrets, state
+from holdwater.core.errors import BadInput
+from holdwater.core.git import Repo
+from holdwater.core.values import Config
+from holdwater.review.fetching import worksheet
+from holdwater.review.findings.filter import Sifted
+from holdwater.review.findings.ledger import Ledger
+from holdwater.review.forges import Forge, saved
+from holdwater.review.forges.outbox import Outbox
+from holdwater.review.model.pull_request import Item, PullRequest, Skipped
+from holdwater.review.model.records import Hold
+from holdwater.review.model.source import Source
+from holdwater.review.state import fetched
+from holdwater.review.state.session import Session, for_source
+
+_SKIPPED = "skipped by you"
+
+
+def from_github(repo: Repo | None, pr: str | None, name: str | None, config: Config) -> tuple[Source, PullRequest]:
+    from holdwater.review.forges import locate
+
+    return locate.pull_request(repo, pr, name, config.ROUTES, config.PACING, config.LIMITS)
+
+
+def from_files(
+    repo: Repo | None, names: Sequence[str], viewer: str | None, number: str | None, name: str | None, config: Config
+) -> tuple[Source, PullRequest]:
+    """`number` and `name` say which pull request it is, where the files do not."""
+    kept = [_lasting(repo, file, config) for file in names]
+    pr = saved.read(kept, viewer, config.LIMITS)
+    if number and not (number.isdecimal() and pr.number in (None, int(number))):
+        raise BadInput(f"--pr {number} is not the number of the saved pull request.", "Leave it out.")
+    pr = replace(pr, repo=pr.repo or name, number=int(number) if number else pr.number)
+    source = Source("", pr.repo, pr.number, tuple(str(path.resolve()) for path in kept), viewer)
+    outbox = Outbox(source, for_source(repo, source).outbox, config.ROUTES, config.LIMITS)
+    return source, outbox.with_replies(pr)
+
+
+def _lasting(repo: Repo | None, name: str, config: Config) -> Path:
+    """A pipe can be read only once, and `publish` reads the review again."""
+    path = Path(name)
+    is_pipe = (
+        path.exists() and not path.is_dir() and (not path.is_file() or path.match("/dev/fd/*") or name == "/dev/stdin")
+    )
+    if name != "-" and not is_pipe:
+        return path
+    content = files.read_argument(name, config.LIMITS.review_bytes)
+    copy = state.folder_for(repo) / "piped" / f"{state.digest(content)}.json"
+    files.write_atomically(copy, secrets.hide_tokens(content))
+    return copy
+
+
+def forge_of(session: Session, config: Config) -> Forge:
+    if session.source.files:
+        return Outbox(session.source, session.outbox, config.ROUTES, config.LIMITS)
+    from holdwater.review.forges import access, client, github
+
+    connection = client.Client(access.to(session.source.host), config.PACING)
+    return github.GitHub(connection, session.source, config.ROUTES, config.LIMITS)
+
+
+def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifted:
+    """What the user chose to skip stays hidden until its thread changes."""
+    hidden = session.hidden | {e.id: state.digest(e.finding.text) for e in session.open_entries if e.decision == "skip"}
+    items = [
+        item._replace(closed=item.closed or _SKIPPED)
+        if item.id in hidden and hidden[item.id] == state.digest(item.text)
+        else item
+        for item in sifted.items
+    ]
+    if everything:
+        return sifted._replace(items=items)
+    shown = {item.id: item for item in items if not item.closed}
+    listed = {item.comment_id for item in shown.values()}
+    gone = dict.fromkeys(item.comment_id for item in items if item.comment_id not in listed)
+    return sifted._replace(
+        items=[item if item.same_as in shown else item._replace(same_as=None) for item in shown.values()],
+        skipped=[*sifted.skipped, *(Skipped(id, _SKIPPED) for id in gone)],
+    )
+
+
+def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, config: Config) -> Sifted:
+    """Store the fetch for the later stages. Returns the same items, with what else the user should know."""
+    warnings = [f"The pull request is {pr.state}, so nothing can be published."] if pr.state != "open" else []
+    waiting = {item.id: item for item in sifted.items if not item.closed}
+    session.source, session.head, session.listed = source, pr.head._asdict(), list(waiting)
+    warnings += _review_decisions(session, pr, waiting)
+    fetched.save(session, pr, sifted.items, (session.checkout and session.checkout.commit_of("HEAD")) or "")
+    undecided = [waiting[id] for id in session.undecided]
+    if undecided and not worksheet.write_blank(session, undecided, config.LIMITS):
+        warnings.append("The decisions file holds edits that were not assessed, so it was not written anew.")
+    session.save()
+    session.make_current()
+    return sifted._replace(warnings=[*sifted.warnings, *warnings])
+
+
+def _review_decisions(session: Session, pr: PullRequest, waiting: dict[str, Item]) -> list[str]:
+    warnings: list[str] = []
+    if not session.entries:
+        return warnings
+    ledger = Ledger(pr)
+    for entry in list(session.entries.values()):
+        item, hold = waiting.get(entry.id), session.held.get(entry.id)
+        overtaken = hold is not None and hold.step != "commit"
+        if item and entry.reply is not None:  # reopened, so it needs a new decision
+            del session.entries[entry.id]
+            session.held.pop(entry.id, None)
+        elif item and (news := ledger.news(entry)):
+            session.held[entry.id] = Hold(news, "assess")
+            warnings.append(f"{entry.id} has changed since it was decided. Assess it again.")
+        elif overtaken and not item:
+            del session.held[entry.id]
+            session.update(entry.id, reply="", closed=True)
+            warnings.append(f"{entry.id} was settled on the pull request meanwhile, and gets no reply.")
+    return warnings

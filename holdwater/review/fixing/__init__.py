@@ -1,0 +1,1 @@
+"""Fix, regenerate, verify and commit."""

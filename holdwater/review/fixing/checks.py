@@ -1,0 +1,145 @@
+"""Runs the project's own commands, each under the guard, and remembers which have passed on which tree."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from holdwater.core import cli, process, secrets, state, text, waiting
+from holdwater.core.errors import BadInput, CheckFailed
+from holdwater.core.settings import FILE, Command
+from holdwater.review.checkout import paths, worktree
+from holdwater.review.checkout.worktree import Tree
+from holdwater.review.fixing import trial
+from holdwater.review.fixing.draft import Draft
+from holdwater.review.fixing.workspace import Workspace
+from holdwater.review.model.records import Baseline, Plan
+
+_REMEMBERED = 200
+_WORTH_A_SECOND_RUN = 300  # seconds
+
+
+class Checks:
+    def __init__(self, space: Workspace, plan: Plan, baseline: Baseline, tree: Tree) -> None:
+        self._space, self._timeout, self._baseline, self.tree = space, plan.settings.timeout, baseline, tree
+        self._root, self._session = space.repo.root, space.session
+
+    def all_pass(self, commands: Sequence[Command], files: Sequence[str], free: Sequence[str], step: str) -> list[str]:
+        """Run those that apply to the files. Only the `free` ones may be rewritten. Returns the lines that passed."""
+        passed = []
+        for command in commands:
+            if not (line := line_for(command, files, self._root)):
+                continue
+            if self._session.outcomes.get(self._key(line)) == 0:
+                cli.progress(f"Passed before on this same tree: {text.one_line(line, 200)}")
+            else:
+                before, ran = self.tree, self._guarded(line, free)
+                if not ran.ok and "pre-commit" in line and self.tree != before:  # it fails whenever it reformats
+                    ran = self._guarded(line, free)
+                if not ran.ok:
+                    raise self.failure(line, ran, step, self._history(command, free, ran) if free else "")
+                self._remember(self._key(line), 0)
+            passed.append(command.run)
+        return passed
+
+    def run(self, line: str) -> process.Ran:
+        """To be called while the guard watches."""
+        with waiting.on(f"Running {line}"):
+            keep = self._space.config.LIMITS.output_bytes
+            return process.run(line, self._root, timeout=self._timeout, keep=keep, trace=self._space.guard.trace)
+
+    def by_products(self) -> list[str]:
+        """Those that nobody has touched since our commands wrote them."""
+        now = self.tree.fingerprints
+        return [path for path, mark in self._baseline.by_products.items() if now.get(path) == mark]
+
+    def note(self, tree: Tree, ours: Sequence[str]) -> None:
+        """Take in the tree after a command, which was free to rewrite `ours`."""
+        self.tree, now = tree, tree.fingerprints
+        made, self._space.guard.made = self._space.guard.made, []
+        if made := [path for path in made if path in now and path not in self._baseline.by_products]:
+            self._space.warn(
+                f"New files from a command stay out of commits, unless --also names them: {worktree.some(made)}."
+            )
+        self._baseline.by_products.update({path: now[path] for path in made})
+        for known in (self._baseline.by_products, self._baseline.regenerated):
+            known.update({path: now[path] for path in ours if path in known and path in now})
+        self._session.save()
+
+    def failure(self, line: str, ran: process.Ran, step: str, history: str = "") -> CheckFailed:
+        ending = f"ran out of time after {self._timeout:g} s" if ran.timed_out else f"failed (exit {ran.code})"
+        if ran.timed_out:
+            step = f"Raise `timeout` in {FILE}, or move the slow suite to `before_push`; then assess again."
+        elif ran.code == 127:
+            step = "Install that command, or name others with `assess --verify CMD` and have that plan confirmed."
+        elif "already" in history:
+            step = "Tell the user. Mend that first, or narrow the check with `assess --verify CMD` and confirm again."
+        message = f"`{text.one_line(line, 300)}` {ending}. {history}".strip()
+        return CheckFailed(message, step, output=secrets.mask(ran.output))
+
+    def _guarded(self, line: str, free: Sequence[str]) -> process.Ran:
+        ours = [*self.by_products(), *(path for path in free if path in self._baseline.regenerated)]
+        with self._space.guard.watching(self.tree, [path for path in free if path not in ours], ours):
+            ran = self.run(line)
+        self.note(self._space.guard.finish(ran), ours)
+        return ran
+
+    def _key(self, line: str) -> str:
+        ignored = set(self.by_products())
+        marks = {p: m for p, m in self.tree.fingerprints.items() if p not in ignored and not worktree.is_litter(p)}
+        return state.digest(line, self.tree.head, marks)
+
+    def _remember(self, key: str, code: int) -> None:
+        self._session.outcomes = dict([*self._session.outcomes.items(), (key, code)][-_REMEMBERED:])
+        self._session.save()
+
+    def _history(self, command: Command, files: Sequence[str], failed: process.Ran) -> str:
+        """Whether the failure is the fix's doing, by the same command in a copy without the fix."""
+        if failed.timed_out or failed.code == 127:
+            return ""
+        if failed.seconds > _WORTH_A_SECOND_RUN:
+            return "It is too slow to run again without the fix, so it may have been red before."
+        others = {p: m for p, m in self.tree.fingerprints.items() if self._baseline.is_users(p)}
+        key = state.digest("without the fix", command.run, files, self.tree.head, others)
+        if key not in self._session.outcomes:
+            with waiting.on("It failed. Running it in a copy without the fix, to see whether it failed before"):
+                line = functools.partial(line_for, command, files)
+                self._remember(key, trial.without(self._space, self.tree, files, line).code)
+        before = self._session.outcomes[key]
+        if before == failed.code:
+            return "It was already failing before this fix: it fails too in a copy without it."
+        return "It passes without this fix." if before == 0 else ""
+
+
+def before_commit(draft: Draft) -> list[str]:
+    checks, files = Checks(draft.space, draft.plan, draft.baseline, draft.tree), draft.files
+    step = "Mend the fix, then run the same command again. Nothing was committed, and the edits are kept."
+    passed = checks.all_pass(draft.plan.settings.verify or (), files, files, step)
+    draft.tree = checks.tree
+    if passed and draft.left_out:
+        draft.space.warn(f"The checks also saw changes that stay out of the commit: {worktree.some(draft.left_out)}.")
+    return passed
+
+
+def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:
+    """The command for these files, or None if it does not apply to them."""
+    matching = [path for path in files if not command.paths or paths.matches(path, command.paths)]
+    if command.paths and not matching:
+        return None
+    if "{files}" not in command.run:
+        return command.run
+    names = [f"./{path}" if path[0] in "-@+" else path for path in matching if (root / path).is_file()]
+    quoted = text.shell_words(*names)
+    if quoted != " ".join(names) and _is_quoted(command.run):
+        raise BadInput(
+            f"In `{command.run}`, {{files}} stands inside quotes, where a file's name could become shell syntax.",
+            "Take it out of the quotes: each name arrives quoted.",
+        )
+    return command.run.replace("{files}", quoted) if names else None
+
+
+def _is_quoted(line: str) -> bool:
+    strings = re.findall(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|<<.*""", line, re.DOTALL)
+    return any("{files}" in string for string in strings)

@@ -1,0 +1,1 @@
+"""Assess and confirm: decisions become a plan, which the user approves."""

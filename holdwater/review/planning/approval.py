@@ -1,0 +1,65 @@
+"""Whether the user's yes still covers what would run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from holdwater.core import cli, settings, state
+from holdwater.core.errors import Gate
+from holdwater.core.settings import Command, Settings
+from holdwater.core.values import Config
+from holdwater.review.checkout import toolchain
+from holdwater.review.model.records import Plan
+from holdwater.review.state.session import Session
+
+
+def stated(root: Path, verify: Sequence[str], config: Config) -> Settings:
+    """The project's settings, with the commands of `assess --verify` in place of its own."""
+    found = settings.load(root, config.DEFAULTS, config.LIMITS)
+    return found._replace(verify=tuple(map(Command, verify))) if verify else found
+
+
+def basis(root: Path) -> str:
+    file = root / settings.FILE
+    return state.digest(file.read_bytes().hex() if file.is_file() and file.stat().st_size < 2**22 else "")
+
+
+def scripts(root: Path, rules: Settings) -> dict[str, str]:
+    return toolchain.scripts_behind(
+        root, (c.run for c in (*rules.regenerate, *(rules.verify or ()), *rules.before_push))
+    )
+
+
+def is_stale(session: Session, plan: Plan, config: Config) -> bool:
+    """A check that could newly be detected, as when a fix adds the first test, is not run and so changes nothing."""
+    root, approved = session.repo.root, plan.settings
+    written = approved._replace(verify=None) if plan.detected else approved
+    return (
+        (basis(root) != plan.basis and stated(root, plan.verify, config) != written)
+        or (plan.detected and not set(approved.verify or ()) <= set(toolchain.detect(root)))
+        or scripts(root, approved) != plan.scripts
+    )
+
+
+def show_again() -> str:
+    return f"Run `{cli.command('assess')}`, show the user its plan, and confirm it after their yes."
+
+
+def ask(plan: Plan) -> str:
+    return f"Show the user the plan and wait for their yes. Then: {cli.command('confirm', plan.id)}"
+
+
+def fresh_plan(session: Session, config: Config) -> Plan:
+    if not session.plan:
+        raise Gate("There is no plan.", f"Decide on the items, then: {cli.command('assess', 'FILE')}")
+    if is_stale(session, session.plan, config):
+        raise Gate("The project's commands or settings have changed since the plan was made.", show_again())
+    return session.plan
+
+
+def confirmed_plan(session: Session, config: Config) -> Plan:
+    plan = fresh_plan(session, config)
+    if session.confirmed != plan.id:
+        raise Gate(f"The plan {'has changed and ' if session.confirmed else ''}is not confirmed.", ask(plan))
+    return plan

@@ -1,0 +1,73 @@
+"""Reads the decisions that `assess` is given."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from holdwater.core import cli, files, state, strict_yaml
+from holdwater.core.errors import BadInput
+from holdwater.core.strict_yaml import Node
+from holdwater.core.values import Limits
+from holdwater.review.checkout import paths
+from holdwater.review.model.records import LONGEST_REASON, Entry
+from holdwater.review.state.fetched import Fetched
+from holdwater.review.state.session import Session
+
+DECISIONS = ("address", "defer", "disagree", "answer", "skip")
+NEED_A_REASON = ("defer", "disagree", "answer")
+_KEYS = ("id", "ids", "decision", "reason", "files", "group", "cause", "prevent")
+
+
+def read(name: str, session: Session, limits: Limits) -> list[Entry]:
+    text, name = files.read_argument(name, limits.yaml_bytes), "the standard input" if name == "-" else name
+    document = strict_yaml.parse(text, name, limits)
+    if isinstance(document.content, dict) and [key.lower() for key in document.content] == ["decisions"]:
+        (document,) = document.content.values()
+    fetched = Fetched(session)
+    entries: dict[str, Entry] = {}
+    for node in document.each():
+        for entry in _entries(node, fetched, session.repo.root):
+            if entry.id in entries:
+                node.fail(f"{entry.id} is decided twice", "Keep one decision for it.")
+            entries[entry.id] = entry
+    if not entries:
+        raise BadInput(f"There is no decision in {name}.", f"Give an item a `decision`: {', '.join(DECISIONS)}.")
+    if Path(name).resolve() == session.decisions_file.resolve():
+        session.worksheet = state.digest(text)
+    return list(entries.values())
+
+
+def _entries(node: Node, fetched: Fetched, root: Path) -> list[Entry]:
+    fields = node.fields(_KEYS)
+    words = {key: fields[key].prose() if key in fields else "" for key in ("reason", "cause", "prevent")}
+    if "decision" not in fields or not fields["decision"].text().strip():
+        if words["reason"]:
+            node.fail("`decision` is missing", f"Add one of: {', '.join(DECISIONS)}.")
+        return []  # a blank that was left: the item stays open
+    decision = fields["decision"].choice(DECISIONS)
+    if decision in NEED_A_REASON and not words["reason"]:
+        node.fail(f"`{decision}` needs a `reason`", "Add it: the reason becomes the reply.")
+    if len(words["reason"]) > LONGEST_REASON:
+        node.fail(f"the reason is over {LONGEST_REASON:,} characters", "Shorten it: GitHub takes no longer reply.")
+    ids = [id for key in ("id", "ids") if key in fields for id in fields[key].each()]
+    if not ids:
+        node.fail("`id` is missing", "Add the item's id, as `fetch` lists it.")
+    named = [(name.text(), name) for name in fields["files"].each()] if "files" in fields else []
+    group = fields["group"].text().strip() if "group" in fields else ""
+    entries = []
+    for id in ids:
+        finding = fetched.get(id.text().strip().lower())
+        if not finding:
+            id.fail(f"the last fetch has no item {id.text()}", f"See the ids with: {cli.command('status')}")
+        entry = Entry(finding, decision, words["reason"], cause=words["cause"], prevent=words["prevent"])
+        if decision == "address":
+            names = named or ([(finding.path, id)] if finding.path else [])
+            entry = entry._replace(files=tuple(_file(root, *name) for name in names), group=group)
+        entries.append(entry)
+    return entries
+
+
+def _file(root: Path, name: str, node: Node) -> str:
+    return paths.inside(root, name) or node.fail(
+        f"{name} is not a path inside the repository", "Give `files` as paths from the repository's root."
+    )

@@ -1,0 +1,48 @@
+"""A fix's commit message. No word of the review gets into it, and no word of the reason can pass for a trailer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from holdwater.core import render, secrets, text
+from holdwater.core.values import CommitFormat
+from holdwater.review.model.records import Entry, Finding, Plan
+
+_LONGEST_SUBJECT = 72
+_MEANS_SOMETHING = re.compile(r"(?im)^(?=[ \t]*(?:[a-z0-9]+(?:-[a-z0-9]+)+[ \t]*:|---|This reverts commit))")
+
+
+def write(group: Sequence[Entry], subject: str, plan: Plan, style: CommitFormat) -> str:
+    reasons = dict.fromkeys(text.visible(entry.words).strip() for entry in group if entry.words)
+    subject = text.one_line(subject) or default_subject(group, style)
+    kind = re.escape(style.prefix.rstrip(":"))
+    written = render.render(
+        "review/commit.txt",
+        subject=subject if re.match(rf"{kind}(\([^)]*\))?!?: ", subject) else f"{style.prefix} {subject}",
+        reasons=[_MEANS_SOMETHING.sub("> ", reason) for reason in reasons],
+        links=dict.fromkeys(_link(entry.finding) for entry in group),
+        marks=[entry.mark for entry in group],
+        co_authors=co_authors(group, plan, style),
+        style=style,
+    )
+    return secrets.hide_tokens(written)
+
+
+def default_subject(group: Sequence[Entry], style: CommitFormat) -> str:
+    words = next((entry.words for entry in group if entry.words), "")
+    sentence = re.split(r"(?<!\b[ei]\.[ge])[.;] ", text.one_line(words))[0].rstrip(".")
+    if len(sentence) + len(style.prefix) < _LONGEST_SUBJECT and sentence:
+        return sentence[0].lower() + sentence[1:] if re.match(r"[A-Z][a-z]* ", sentence) else sentence
+    files = {path.rpartition("/")[2] for entry in group for path in entry.files}
+    return "address the review" + (f" of {text.one_line(files.pop(), 40)}" if len(files) == 1 else "")
+
+
+def co_authors(group: Sequence[Entry], plan: Plan, style: CommitFormat) -> list[str]:
+    if plan.settings.co_author or not plan.by_hand:
+        return [plan.settings.co_author or style.agent]
+    return list(dict.fromkeys(entry.finding.co_author for entry in group))
+
+
+def _link(finding: Finding) -> str:
+    return finding.link or f"{finding.kind} {finding.comment_id}"

@@ -1,0 +1,60 @@
+"""What a reply says, and the marker by which it is known again."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from holdwater.core import render, secrets, text
+from holdwater.review.model import markers
+from holdwater.review.model.records import Entry
+from holdwater.review.state.session import Session
+
+LONGEST_BODY = 65_536
+_BETWEEN = "\n\n---\n\n"
+
+
+class Post(NamedTuple):
+    thread: int | None  # the root comment's id; None for the conversation
+    ids: list[str]
+    body: str
+
+
+def words(entry: Entry, commits: Sequence[str]) -> str:
+    reason = secrets.hide_tokens(text.visible(entry.words)).replace("<!-- holdwater", "&lt;!-- holdwater")
+    return render.render("review/reply.md", entry=entry, reason=reason, commits=commits).strip()
+
+
+def resolves(entry: Entry, session: Session) -> bool:
+    setting = session.plan.settings.resolve_threads if session.plan and not session.source.files else "none"
+    wanted = setting == "all" or (setting == "bots" and entry.finding.is_bot)
+    return wanted and entry.decision == "address" and entry.finding.kind == "thread"
+
+
+def posts(due: Sequence[tuple[Entry, Sequence[str]]]) -> Iterator[Post]:
+    """One for each thread. Findings that have no thread share a comment, or as few as will hold them."""
+    shared: Post | None = None
+    for entry, commits in due:
+        finding = entry.finding
+        if finding.kind == "thread":
+            yield Post(finding.comment_id, [entry.id], _marked(words(entry, commits), entry, finding.seen[-1]))
+            continue
+        part = _marked(render.render("review/reply_to.md", finding=finding) + "\n" + words(entry, commits), entry, 0)
+        if shared and len(shared.body) + len(_BETWEEN) + len(part) > LONGEST_BODY:
+            yield shared
+            shared = None
+        shared = (
+            Post(None, [*shared.ids, entry.id], shared.body + _BETWEEN + part)
+            if shared
+            else Post(None, [entry.id], part)
+        )
+    if shared:
+        yield shared
+
+
+def _marked(body: str, entry: Entry, after: int) -> str:
+    """A marker inside code does not count, so a fence that the reason leaves open is closed first."""
+    marker = markers.Marker(entry.id, entry.finding.digest, entry.decision, after)
+    closers = ("", *("\n" + fence for fence in sorted(set(re.findall("`{3,}|~{3,}", body)), key=len)))
+    return next(whole for closer in closers if markers.read(whole := f"{body}{closer}\n\n{marker}") == [marker])

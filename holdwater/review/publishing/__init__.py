@@ -1,0 +1,1 @@
+"""Push and reply."""

@@ -1,0 +1,105 @@
+"""The pull request's branch on its remote: where it is, what it holds, and the push, which is never forced."""
+
+from __future__ import annotations
+
+import sys
+
+from holdwater.core import cli, process, secrets
+from holdwater.core.errors import Gate, RemoteFailed
+from holdwater.review.checkout import worktree
+from holdwater.review.checkout.remotes import Checkout, Remote
+from holdwater.review.fixing.workspace import Workspace
+from holdwater.review.state import branch
+
+_PATIENCE = 300  # seconds, for a look at the remote
+_OWN_LOGIN = "See that `git fetch` works here without GH_TOKEN, which git is not given; then publish again."
+
+
+class Destination:
+    def __init__(self, space: Workspace, remote: Remote, name: str) -> None:
+        self._space, self._remote, self._ref = space, remote.name, f"refs/heads/{name}"
+        self.label = f"{name} on {secrets.mask(remote.place.repo if remote.place else remote.name)}"
+        # A remote may push to another address than it fetches from.
+        self._url = space.repo.attempt("remote", "get-url", "--push", "--", remote.name).stdout.strip() or remote.name
+        self.tip = ""
+
+    def look(self) -> str:
+        """The branch's newest commit, or nothing if there is no such branch."""
+        rows = (line.split("\t") for line in self._ask("ls-remote", "--", self._url, self._ref).splitlines())
+        self.tip = next((row[0] for row in rows if row[-1] == self._ref), "")
+        return self.tip
+
+    def require(self) -> str:
+        if not self.look():
+            raise Gate(f"The branch {self.label} was deleted.", "Restore it, then publish again.")
+        return self.tip
+
+    def download(self) -> None:
+        if not self._space.repo.commit_of(self.tip):
+            self._ask("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", self._url, self._ref)
+        if not self._space.repo.commit_of(self.tip):
+            raise RemoteFailed(f"{self.label} is being rewritten.", "Publish again in a moment.")
+
+    def push(self, sha: str, timeout: float) -> None:
+        space = self._space
+        cli.progress(f"Pushing to {self.label}")
+        with space.guard.watching(worktree.read(space.repo)):  # for the pre-push hook
+            ran = self._git(("push", "--no-follow-tags", "--", self._remote, f"{sha}:{self._ref}"), timeout)
+        space.guard.finish(ran)
+        if not ran.ok:
+            raise RemoteFailed(
+                f"The push to {self.label} was rejected, so nothing was posted.",
+                "Mend what git or its hook names, then publish again. Git uses its own login, not GH_TOKEN.",
+                output=secrets.mask(ran.output),
+            )
+        self.tip = sha
+
+    def diverged(self) -> RemoteFailed:
+        return RemoteFailed(
+            f"The push would be rejected: {self.label} has commits that the checkout lacks. Nothing was posted.",
+            "Run `git pull --rebase`, then publish again. If the branch was rewritten here on purpose, the force-push"
+            " is the user's to make.",
+        )
+
+    def _ask(self, *arguments: str) -> str:
+        ran = self._git(arguments, _PATIENCE)
+        if not ran.ok:
+            raise RemoteFailed(f"Git cannot reach {self.label}.", _OWN_LOGIN, output=secrets.mask(ran.output))
+        return ran.stdout
+
+    def _git(self, arguments: tuple[str, ...], timeout: float) -> process.Ran:
+        return process.run(
+            ["git", *arguments],
+            self._space.repo.root,
+            timeout=timeout,
+            keep=self._space.config.LIMITS.output_bytes,
+            env={} if sys.stdin.isatty() else {"GIT_TERMINAL_PROMPT": "0"},
+            trace=self._space.guard.trace,
+            attended=True,
+        )
+
+
+def find(space: Workspace, checkout: Checkout, head: str) -> Destination | None:
+    """None only for a saved review in a repository with no remote. A branch is never created: it may be deleted."""
+    session = space.session
+    name, home = branch.name_on_remote(session, checkout), session.head.get("repo", "")
+    if not checkout.remotes and session.source.files:
+        return None
+    unreachable = fallback = None
+    for remote in branch.candidates(session, checkout):
+        destination = Destination(space, remote, name)
+        try:
+            tip = destination.look()
+        except RemoteFailed as failure:
+            unreachable = unreachable or failure
+            continue
+        if tip and (head in ("", tip) or (remote.place and remote.place.repo.lower() == home.lower())):
+            return destination
+        if tip and not remote.place:  # a folder or a mirror, whose address says nothing
+            fallback = fallback or destination
+    if fallback:
+        return fallback
+    raise unreachable or Gate(
+        f"No remote of this checkout has the branch {name}{f' of {home}' if home else ''}.",
+        "Add that repository as a remote. If the branch is new, or was deleted, the first push is the user's to make.",
+    )

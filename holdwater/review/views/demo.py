@@ -1,0 +1,102 @@
+"""Runs the real commands on a scratch copy of examples/review, with a bare repository as its remote."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from holdwater.core import bundle, cli, environment, process, render, state, text
+from holdwater.core.errors import BadInput, Problem
+from holdwater.review.state import session
+
+_EXAMPLE = Path(bundle.ROOT, "examples", "review")
+_SUBJECTS = ("count no empty last page", "end has_next on the last page")
+_GIT_SETTINGS = "[user]\nname = You\nemail = you@example.com\n"
+
+
+def run(script: str, quiet: bool) -> cli.Result:
+    import jinja2  # noqa: F401 (so that a missing package is reported before the show starts)
+
+    with tempfile.TemporaryDirectory(prefix="holdwater-demo-", ignore_cleanup_errors=True) as folder:
+        demo = _Demo(Path(script).resolve(), Path(folder).resolve(), quiet)
+        demo.set_up()
+        data = demo.play()
+    return cli.shown("review/demo.md", data | {"next": f"In your pull request's checkout: {cli.command()}"})
+
+
+class _Demo:
+    def __init__(self, script: Path, folder: Path, quiet: bool) -> None:
+        self._script, self._folder, self._quiet, self._root = script, folder, quiet, folder / "pager"
+        # Neither the user's hooks and signing, nor a repository that their shell names, may reach in here.
+        self._env = dict.fromkeys(name for name in environment.user_environment() if name.startswith("GIT_"))
+        self._env |= {"GIT_CONFIG_GLOBAL": str(folder / "gitconfig"), "GIT_CONFIG_NOSYSTEM": "1"}
+
+    def set_up(self) -> None:
+        shutil.copytree(_EXAMPLE / "project", self._root, ignore=shutil.ignore_patterns("__pycache__"))
+        for name in ("comments.json", "decisions.yaml"):
+            shutil.copyfile(_EXAMPLE / name, self._folder / name)
+        (self._folder / "gitconfig").write_text(_GIT_SETTINGS)
+        settings = self._root / ".holdwater.yaml"
+        python = text.shell_words(sys.executable)
+        lines = (line.partition("python") for line in settings.read_text().splitlines())
+        settings.write_text("".join(f"{a}{json.dumps(python + c) if b else ''}\n" for a, b, c in lines))
+        if not self._run("git", "--version", check=False).ok:
+            raise BadInput("The demo needs git, which is not on the PATH.", "Install git, then retry.")
+        for step in (
+            ("init", "--bare", "../remote.git"),
+            ("init", "--initial-branch", "add-paging"),
+            ("add", "."),
+            ("commit", "-m", "Add paging"),
+            ("remote", "add", "origin", "../remote.git"),
+            ("push", "--set-upstream", "origin", "add-paging"),
+        ):
+            self._run("git", *step)
+
+    def play(self) -> dict[str, Any]:
+        fetch = ("fetch", "--from", "../comments.json", "--as", "you")
+        self._step("fetch, filter: what needs an answer", *fetch)
+        self._step("assess: the decisions become a plan", "assess", "../decisions.yaml")
+        stored = state.load(next(self._root.glob(".git/holdwater/reviews/*/session.json")), session.VERSION) or {}
+        fixes = [entry["finding"]["id"] for entry in stored["entries"] if entry["decision"] == "address"]
+        self._step("A gate: no commit before the user's yes", "commit", fixes[0], "--suggestion", expect=3)
+        self._step("confirm: here the demo says yes for you", "confirm", stored["plan"]["id"])
+        for id, subject in zip(fixes, _SUBJECTS, strict=True):
+            self._step("fix, regenerate, verify, commit", "commit", id, "--suggestion", "-m", subject)
+        self._step("push, reply", "publish")
+        self._step("A second fetch", *fetch)
+        return self._results()
+
+    def _results(self) -> dict[str, Any]:
+        remote = ("git", "--git-dir", "../remote.git")
+        span = "add-paging~2..add-paging"
+        comments = {c["id"]: c for c in json.loads((self._folder / "comments.json").read_bytes())}
+        outbox = json.loads(next(self._root.glob(".git/holdwater/reviews/*/outbox.json")).read_bytes())
+        return {
+            "commits": self._run(*remote, "rev-list", "--reverse", span).stdout.split(),
+            "log": self._run(*remote, "log", "--reverse", "--stat", "--format=%n%h %B", span).stdout,
+            "replies": [
+                {"to": "{user[login]} at {path}:{line}".format(**comments[r["in_reply_to"]]), "body": r["body"]}
+                for r in outbox["replies"]
+            ],
+        }
+
+    def _step(self, title: str, *arguments: str, expect: int = 0) -> None:
+        ran = self._run(sys.executable, str(self._script), *arguments, check=False)
+        if ran.code != expect:
+            raise Problem(f"The demo's `{arguments[0]}` ended with exit {ran.code}.", "Report it.", output=ran.output)
+        if not self._quiet:
+            output = "\n".join(part.strip("\n") for part in (ran.stderr, ran.stdout) if part)
+            output = output.rpartition("\n\nNext: ")[0] or output.rpartition("\nNext: ")[0]
+            output = output.replace(text.shell_words(sys.executable), "python").replace(f"{self._root}/", "")
+            line = text.shell_words("resolver.py", *arguments)
+            print(render.render("review/demo_step.txt", title=title, line=line, output=output), flush=True)
+
+    def _run(self, *command: str, check: bool = True) -> process.Ran:
+        ran = process.run(command, self._root, timeout=300, env=self._env)
+        if check and not ran.ok:
+            raise Problem(f"The demo's `git {command[1]}` failed.", "It needs git 2.32 or later.", output=ran.output)
+        return ran

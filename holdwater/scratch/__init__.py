@@ -1,0 +1,1 @@
+"""A copy of the project in which commands cannot reach the user's files."""

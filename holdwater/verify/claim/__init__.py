@@ -1,0 +1,1 @@
+"""What is claimed, and which change it is about."""

@@ -1,0 +1,1 @@
+"""The verdict, the report, and what a run leaves for later ones."""

@@ -1,0 +1,86 @@
+"""The report in markdown, and the same as a JSON document."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from holdwater.core import render
+from holdwater.core.errors import BadInput
+from holdwater.verify.claim import roles
+from holdwater.verify.model import Plan, Probed, Tried
+from holdwater.verify.reporting import verdict as verdicts
+from holdwater.verify.reporting.verdict import Verification
+from holdwater.verify.running import attempts
+from holdwater.verify.wording import masked, prose, say
+
+_LINES_OF_A_PASS, _LINES_OF_A_FAILURE = 4, 20
+
+
+def write(found: Verification, verdict: str, verdict_id: str, lesson: Path | None, *, again: str) -> dict[str, Any]:
+    """`again` is the command that repeats this run."""
+    plan, tests = found.plan, found.tests
+    risks = verdicts.failures(found) + verdicts.doubts(found)
+    transcript = None
+    if tests and plan.test:
+        is_long_pass = tests.ending == "passed" and tests.ran.output.count("\n") > _LINES_OF_A_PASS
+        shown = tests.ran._replace(stdout=f"[…]\n{tests.line}", stderr="") if is_long_pass else tests.ran
+        transcript = attempts.transcript(plan.test, shown, _LINES_OF_A_FAILURE)
+    markdown = render.render(
+        "verify/report.md",
+        **vars(found),
+        id=verdict_id,
+        verdict=verdict,
+        risks=risks,
+        transcript=transcript,
+        left_out=[file.path for file in found.change.whole if file.path not in found.examined],
+        idle_dismissals=sorted(plan.dismissed.keys() - {lead.id for lead in found.leads}),
+        masked=masked,
+        prose=prose,
+    )
+    told = bool(plan.cause and plan.prevent)
+    has_leads = any(lead.id not in plan.dismissed for lead in found.leads)
+    step = say("next", verdict, again=again, told=told, has_leads=has_leads, lesson=lesson and str(lesson))
+    return {
+        "id": verdict_id,
+        "claim": masked(plan.claim),
+        "verdict": verdict,
+        "base": found.change.base,
+        "files": list(found.examined),
+        "attempts": [_attempt(tried) for tried in found.tried],
+        "tests": tests and {"outcome": tests.ending, "output": transcript},
+        "probes": [_probe(name, finding, plan) for name, finding in found.probes.items()],
+        "risks": risks,
+        "report": markdown,
+        "lesson": lesson and str(lesson),
+        "next": step or None,
+    }
+
+
+def _attempt(tried: Tried) -> dict[str, Any]:
+    return {
+        "name": masked(tried.attempt.name),
+        "mode": tried.attempt.mode,
+        "outcome": tried.outcome,
+        "detail": tried.summary,
+        "output": tried.output,
+        "counterexample": tried.counterexample,
+    }
+
+
+def _probe(name: str, finding: Probed, plan: Plan) -> dict[str, Any]:
+    reasons = {lead: masked(reason) for lead, reason in plan.dismissed.items()}
+    leads = [
+        {"id": lead.id, "detail": f"{lead.detail} {lead.advice}", "dismissed": reasons.get(lead.id)}
+        for lead in finding.leads
+    ]
+    return {"name": name, "outcome": finding.outcome, "detail": finding.detail, "leads": leads}
+
+
+def refuse_overwriting(output: Path | None) -> None:
+    """Before the run, so that a slip in -o costs neither a file nor the wait."""
+    if output and output.is_dir():
+        raise BadInput(f"-o {output} is a folder.", "Name a file, such as report.md.")
+    is_document = output and (roles.role_of(output.name) == "prose" or output.suffix == ".txt")
+    if output and output.is_file() and not is_document and (held := output.read_bytes()) and b"### Claim" not in held:
+        raise BadInput(f"-o would overwrite {output}, which is not a report.", "Name another file, such as report.md.")

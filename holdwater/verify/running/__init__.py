@@ -1,0 +1,1 @@
+"""Runs attempts, searches and the tests in scratch copies."""

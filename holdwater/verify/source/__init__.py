@@ -1,0 +1,1 @@
+"""Reads source code and tests, without running them."""

@@ -1,0 +1,166 @@
+"""Compares the checks of test files before and after a change, and tells what became of those that are gone."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from holdwater.verify.claim.change import Change, File
+from holdwater.verify.source import assertions, cases, syntax
+from holdwater.verify.source.assertions import Check
+from holdwater.verify.source.cases import Test
+
+_RAISES = re.compile(r"(?:raises|warns|throws|rejects|toThrow\w*)$")
+_LONGEST_TURNED = 200
+
+
+class _Held(NamedTuple):
+    """A check, and the file and test that hold it."""
+
+    path: str
+    test: str
+    check: Check
+    meaning: tuple[str, ...]
+
+
+class Fate(NamedTuple):
+    how: str  # deleted, dropped, skipped or changed
+    place: str
+    before: str
+    after: str
+    test: str = ""
+    more: int = 0  # further checks that the test lost
+
+
+def fates(files: list[File], change: Change) -> dict[str, list[Fate]]:
+    """For each file, the tests that lost a check. One that is still made anywhere, under any name, has only moved."""
+    old_words = {word for file in change.having("code") for word in re.findall(r"\w+", file.old)}
+    new_words = {word for file in change.having("code") for word in re.findall(r"\w+", file.new)}
+    before, after, names = list[_Held](), list[_Held](), set[tuple[str, str]]()
+    for file in files:
+        old, new = _read(file.path, file.old), _read(file.path, file.new)
+        names |= {(file.path, name) for name in new}
+        same = _untouched(old, new)
+        before += _held(file.path, old, same, old_words - new_words)
+        after += _held(file.path, new, same, new_words - old_words, with_steps=True)
+    lost, gained = _unmatched(before, after)
+    lost = [old for old in lost if not any(_is_stricter(new, old) for new in gained)]
+    rows = {_values(held) for held in gained if held.check.is_row and not held.check.muffled}
+    by_test: dict[str, dict[str, list[_Held]]] = {}
+    for held in lost:
+        if held.check.is_row or len(_values(held)) < 2 or _values(held) not in rows:  # else it has become a row
+            by_test.setdefault(held.path, {}).setdefault(held.test, []).append(held)
+    return {
+        path: [_fate(group, gained, remains=(path, name) in names) for name, group in groups.items()]
+        for path, groups in by_test.items()
+    }
+
+
+def _read(path: str, source: str) -> dict[str, Test]:
+    tree = syntax.parse(path, source)
+    return cases.read(tree) if tree else {}
+
+
+def _untouched(old: dict[str, Test], new: dict[str, Test]) -> set[str]:
+    """Most of a large file, which then need not be read closely."""
+    if not old or not new or {n.text for n in assertions.constants(old)} - {n.text for n in assertions.constants(new)}:
+        return set()
+    both = ((old[name], new[name]) for name in old.keys() & new.keys())
+    return {was.name for was, now in both if (was.whole.text, was.skips) == (now.whole.text, now.skips)}
+
+
+def _held(
+    path: str, tests: dict[str, Test], untouched: set[str], renamed: set[str], *, with_steps: bool = False
+) -> Iterator[_Held]:
+    constants = assertions.constants(tests) if tests else []
+    for test in (test for test in tests.values() if test.name not in untouched):
+        own = syntax.variables(test.node) if test.node.parent else set()
+        for check in assertions.of(test, constants, with_steps=with_steps):
+            yield _Held(path, test.name, check, check.meaning(own | renamed))
+
+
+def _values(held: _Held) -> tuple[str, ...]:
+    return tuple(leaf.token for leaf in held.check.leaves if leaf.is_literal)
+
+
+def _unmatched(before: list[_Held], after: list[_Held]) -> tuple[list[_Held], list[_Held]]:
+    """Pairs off within each test first, so that a common assertion is missed where it really went."""
+    keys: list[Callable[[_Held], object]] = [
+        lambda held: (held.path, held.test, held.check.meaning(set())),
+        lambda held: (held.path, held.test, held.meaning),
+        lambda held: held.check.meaning(set()),
+        lambda held: held.meaning,
+        _either_way_round,
+        _however_it_is_set_up,
+    ]
+    for key in keys:
+        offered: dict[object, list[_Held]] = {}
+        for held in after:
+            offered.setdefault(key(held), []).append(held)
+        lost = []
+        for held in before:
+            alike = offered.get(key(held), [])
+            if match := next((other for other in alike if not _newly_muffled(held, other)), None):
+                alike.remove(match)
+            else:
+                lost.append(held)
+        before, after = lost, [held for alike in offered.values() for held in alike]
+    return before, after
+
+
+def _either_way_round(held: _Held) -> object:
+    *words, equals = held.check.meaning(set())
+    if not equals or len(words) > _LONGEST_TURNED:
+        return held.meaning
+    return held.test, *min((words[n:] + words[:n] for n in range(len(words))), default=[])
+
+
+def _however_it_is_set_up(held: _Held) -> object:
+    """The same assertion on the same values, with no further call or operator between the two."""
+    leaves = held.check.leaves
+    steps = [leaf.text for leaf in leaves if not leaf.is_named and leaf.text != "."]
+    return held.test, held.check.label, held.check.node.tokens, _values(held), *steps
+
+
+def _is_stricter(new: _Held, old: _Held) -> bool:
+    """It expects the same error, and now its message too."""
+    if (new.path, new.test) != (old.path, old.test) or not _RAISES.search(old.check.node.callee):
+        return False
+    is_longer = new.meaning[: len(old.meaning) - 1] == old.meaning[:-1]
+    is_wider = any(node.kind == "tuple" for node in new.check.node.walk())
+    return (
+        is_longer and not is_wider and new.check.node.callee == old.check.node.callee and not _newly_muffled(old, new)
+    )
+
+
+def _newly_muffled(old: _Held, new: _Held) -> list[str]:
+    return sorted(each for each in new.check.muffled if plain(each) not in map(plain, old.check.muffled))
+
+
+def _fate(lost: list[_Held], gained: list[_Held], *, remains: bool) -> Fate:
+    """What became of one test, told by the first check that it lost."""
+    old = lost[0]
+    own = [held for held in gained if (held.path, held.test) == (old.path, old.test)]
+    nearby = own if remains else [held for held in gained if _likeness(old, held) > 0.7]
+    nearby = [held for held in nearby if held.check.is_row == old.check.is_row and not held.check.is_step]
+    new = max(nearby, key=lambda held: _likeness(old, held), default=None)
+    place = f"{(new or old).path}:{(new or old).check.node.line}"
+    if not new:
+        how, after = "dropped" if remains else "deleted", ""
+    elif new.meaning == old.meaning:
+        how, after = "skipped", _newly_muffled(old, new)[0]
+    elif new.check.node.tokens == old.check.node.tokens and not new.check.is_row:
+        return Fate("changed", place, old.check.text, new.check.text, old.test, len(lost) - 1)
+    else:
+        how, after = "changed", " ".join([*new.check.label, new.check.node.text])
+    return Fate(how, place, " ".join([*old.check.label, old.check.node.text]), after, old.test, len(lost) - 1)
+
+
+def _likeness(old: _Held, new: _Held) -> float:
+    return difflib.SequenceMatcher(None, old.meaning, new.meaning).ratio()
+
+
+def plain(source: str) -> str:
+    return re.sub(r"[\s'\",;()]", "", source)

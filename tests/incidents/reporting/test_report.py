@@ -1,0 +1,119 @@
+import json
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from holdwater.incidents.reporting import report
+from tests.incidents.notes import EXAMPLE, SCRIPT, diary, entry, of_entry
+
+SECRETS = {
+    "ghp_" + "a1" * 18: "{}",
+    "AKIA" + "B2" * 8: "{}",
+    "sk-" + "c3" * 12: "{}",
+    "xoxb-" + "d4" * 8: "{}",
+    "hunter22e5": "postgres://app:{}@db/shop",
+    "opensesame6": "PASSWORD={}",
+    "g7" * 10: "Authorization: Bearer {}",
+    "h8" * 8: 'api_key: "{}"',
+}
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes += attrs
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_html_page_stands_alone_and_has_both_charts(folder):
+    run = folder.run(SCRIPT, EXAMPLE, "-o", "triage.html", expect=0)
+    page = Page(folder.read("triage.html"))
+    bars = [value.strip() for name, value in page.attributes if name == "aria-label"]
+    assert "The report is in triage.html: 6 incidents" in run.out
+    assert {"database: 1 Critical 1 Medium", "2026-01-12: 1 Critical", "2026-01-19: none"} <= set(bars)
+    assert not {name for name, _ in page.attributes} & {"src", "href"}
+
+
+def test_a_notes_markup_stays_text_on_the_page(folder):
+    markup = '"><script>alert(1)</script><img src=x>'
+    folder.write(
+        "diary.json",
+        diary(entry(markup, f"What happened: {markup}", title=markup, tags=["incident", 'scope:"><img src=x>'])),
+    )
+    folder.run(SCRIPT, "diary.json", "-o", "triage.html", expect=0)
+    page = Page(folder.read("triage.html"))
+    assert not page.tags & {"script", "img"}
+    assert markup in page.text
+
+
+@given(
+    st.lists(
+        st.sampled_from(["`", "``", "**", "_", "[a](b)", "![", "]", "(x)", "<b>", "\n", "# ", "\\", " ", "a"])
+    ).map("".join)
+)
+def test_a_notes_markup_stays_text_in_markdown(words):
+    (line,) = MarkdownIt().parseInline(report.quote(words))
+    assert {token.type for token in line.children} <= {"text", "code_inline"}
+
+
+@pytest.mark.parametrize(("secret", "form"), SECRETS.items())
+def test_each_shape_of_secret_is_masked(secret, form):
+    assert (
+        of_entry(content=f"What happened: it logged {form.format(secret)}")["what_went_wrong"]
+        == f"it logged {form.format('[masked]')}"
+    )
+
+
+def test_secrets_reach_no_output(folder):
+    leak = " ".join(form.format(secret) for secret, form in SECRETS.items()) + " from-the-environment"
+    content = f"What happened: Leaked {leak}\nRoot cause: {leak}\nWatch for: Never log a line like {leak}"
+    folder.write(
+        "diary.json", diary(entry(content=content, title=leak, importance=9), entry(leak, entryType="semantic"))
+    )
+    folder.env["SHOP_API_KEY"] = "from-the-environment"
+    commands = [[], ["--json"], ["-o", "out/a.html"], ["tasks", "-o", "out"], ["recall", "leaked"]]
+    shown = "".join(folder.run(SCRIPT, *command, expect=0).text for command in commands)
+    shown += "".join(content.decode() for name, content in folder.contents().items() if name.startswith("out/"))
+    assert "[masked]" in shown
+    assert [secret for secret in (*SECRETS, "from-the-environment") if secret in shown] == []
+
+
+def test_the_report_never_replaces_a_note_and_is_not_itself_an_incident(folder):
+    folder.write("diary.json", diary(entry()))
+    assert "is one of the notes" in folder.run(SCRIPT, "diary.json", "-o", "diary.json", expect=2).err
+    assert json.loads(folder.read("diary.json")) == [entry()]
+    folder.run(SCRIPT, "-o", "incident-report.md", expect=0)
+    assert "1 incident, 1 entry excluded" in folder.run(SCRIPT, "-o", "incident-report.md", expect=0).out
+
+
+def test_a_project_with_no_notes_says_what_to_do(project):
+    assert "No notes were found" in project.run(SCRIPT, expect=0).out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["gone.json"], "Cannot read gone.json"),
+        (["--since", "03/04/2026"], "YYYY-MM-DD"),
+        (["recall"], "nothing to look"),
+    ],
+)
+def test_bad_input_is_exit_2_with_its_cause(folder, arguments, cause):
+    assert cause in folder.run(SCRIPT, *arguments, "--json", expect=2).json["error"]["message"]
+
+
+def test_a_long_report_comes_in_pages(folder):
+    folder.write("diary.json", diary(*(entry(f"inc-{number}") for number in range(150))))
+    first = folder.run(SCRIPT, "diary.json", expect=0).out
+    assert len(first) <= 24_000
+    assert first.rstrip().endswith("diary.json --page 2")

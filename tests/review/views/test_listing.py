@@ -1,0 +1,59 @@
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from holdwater.core import paging
+from holdwater.review.findings import filter
+from holdwater.review.views import listing
+from tests.review.findings.written import ME, RIA, STRANGER, bot, pull, say, thread
+
+LOST = "The last page is lost when the total is not a multiple of the page size."
+LONG_CODE = "```python\nimport math\n\n@cache\n" + "pages = math.ceil(total / size)\n" * 20 + "```"
+
+
+def shown(*threads):
+    pr = pull(*threads)
+    return listing.render(pr, *filter.sift(pr))
+
+
+def headings(page):
+    tokens = MarkdownIt().parse(page)
+    return [tokens[at + 1].content for at, token in enumerate(tokens) if token.type == "heading_open"]
+
+
+def test_an_item_has_its_id_place_and_author_above_its_words():
+    pr = pull(thread(say(STRANGER, f"Blocker: {LOST}"), start_line=10), thread(say(RIA, "Typo."), resolved=True))
+    items, skipped, warnings = filter.sift(pr)
+    page = listing.render(pr, items, skipped, warnings)
+    assert page.startswith("# acme/shop#7: 1 finding to answer\n\nSkipped: 1 resolved.\n")
+    assert page.endswith(f"## {items[0].id} `src/pager.py:10-12` sam (outsider), critical\n```\nBlocker: {LOST}\n```\n")
+
+
+def test_with_nothing_open_it_says_so():
+    assert shown(thread(say(RIA, LOST), say(ME, "Fixed."))).startswith("# acme/shop#7: No unaddressed comments")
+
+
+def test_a_bots_long_code_is_left_to_show_and_a_persons_is_kept():
+    page = shown(thread(say(bot("Copilot"), f"{LOST}\n{LONG_CODE}\nOr floor it."), say(RIA, f"Rather:\n{LONG_CODE}")))
+    assert f"{LOST}\n[python left out, 23 lines]\nOr floor it.\n\n@ria replied:\nRather:\n{LONG_CODE}" in page
+
+
+def test_the_same_words_are_printed_once():
+    page = shown(thread(say(bot("Copilot"), LOST)), thread(say(bot("cursor"), LOST)))
+    assert page.count(LOST) == 1
+    assert "cursor, same words as " in page
+
+
+@given(
+    st.lists(st.sampled_from(["```", "````", "~~~", "\n", "\r", "## abcdefgh ", "`", "<h1>", " ", "x"])).map("".join)
+)
+def test_no_body_or_path_can_forge_an_item(words):
+    assert len(headings(shown(thread(say(RIA, f"Mend this.\n{words}"), path=f"a{words}")))) == 2
+
+
+def test_pages_keep_within_their_size_and_break_between_items():
+    whole = shown(*(thread(say(RIA, f"Point {number}. {LOST}"), path=f"{number}.py") for number in range(100)))
+    pages = paging.pages(whole, 2000)
+    assert max(map(len, pages)) <= 2000
+    assert all(page.startswith("#") for page in pages)
+    assert sum(len(headings(page)) for page in pages) == 101
