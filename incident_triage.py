@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 # /// script
 # requires-python = ">=3.10"
-# dependencies = ["jinja2>=3.1.6", "pyyaml>=6"]
+# dependencies = ["jinja2>=3.1.6", "pyyaml>=6", "charset-normalizer>=3.3"]
 # ///
 """Finds the incidents in a project's notes and memory stores, and shows what keeps going wrong.
 
@@ -110,16 +110,15 @@ def triage(paths: list[Path], since: str | None = None) -> Triage:
 
     gc.disable()  # nothing here makes cycles, and looking for them among 200,000 entries doubles the time
     warnings: list[str] = []
-    mask = masking.Masker()
     episodic, others = keep_episodic(load(paths, warnings))
     tagged, untagged = search_by_tag(episodic)
     told, uneventful = search_by_content(untagged)
-    found = [assess(mask.entry(entry), "tag") for entry in tagged]
-    found += [assess(mask.entry(entry), "content") for entry in told]
+    found = [assess(masking.entry(entry), "tag") for entry in tagged]
+    found += [assess(masking.entry(entry), "content") for entry in told]
     found, copies = duplicates.merge(found)
     found, earlier = signs.since(found, since, warnings.append)
     excluded = [*map(signs.exclude, others + uneventful), *copies, *earlier]
-    return model.Triage(found, list(map(mask.excluded, excluded)), list(map(mask.line, warnings)))
+    return model.Triage(found, list(map(masking.excluded, excluded)), list(map(masking.line, warnings)))
 
 
 def group_by_subsystem(found: list[Incident]) -> Bands:

@@ -2,7 +2,7 @@
 # /// script
 # requires-python = ">=3.10"
 # dependencies = [
-#     "jinja2>=3.1.6", "pyyaml>=6", "markdown-it-py>=3", "filelock>=3.12",
+#     "jinja2>=3.1.6", "pyyaml>=6", "markdown-it-py>=3", "filelock>=3.12", "psutil>=5.9", "charset-normalizer>=3.3",
 #     "hypothesis==6.155.7", "exceptiongroup>=1.2", "typing_extensions>=4.6",
 #     "tree-sitter>=0.25", "tree-sitter-python>=0.23", "tree-sitter-javascript>=0.23", "tree-sitter-typescript>=0.23",
 #     "tree-sitter-go>=0.23", "tree-sitter-rust>=0.23", "tree-sitter-java>=0.23",

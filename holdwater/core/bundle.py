@@ -10,7 +10,10 @@ PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _IN_WHEEL = os.path.join(PACKAGE, "_skill")
 ROOT = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.dirname(PACKAGE)
 OLDEST_PYTHON = (3, 10)
-DEPENDENCIES = ("github", "jinja2", "yaml", "markdown_it", "filelock", "rich", "hypothesis", "tree_sitter")
+DEPENDENCIES = (
+    *("github", "jinja2", "yaml", "markdown_it", "filelock", "rich", "psutil", "pathspec", "charset_normalizer"),
+    *("hypothesis", "tree_sitter"),
+)
 
 
 def python_in(venv: str) -> str:

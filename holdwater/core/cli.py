@@ -111,7 +111,7 @@ def short(program: str) -> str:
 
 
 def progress(message: str) -> None:
-    print(visible(secrets.hide_tokens(message)), file=sys.stderr, flush=True)
+    print(visible(secrets.mask(message)), file=sys.stderr, flush=True)
 
 
 def with_default(command: str, others: Sequence[str]) -> list[str]:
@@ -187,13 +187,11 @@ def _enter(directory: str | None) -> None:
 
 
 def _json(data: dict[str, Any]) -> str:
-    import json
-
-    return secrets.hide_tokens(json.dumps(data, ensure_ascii=False))
+    return secrets.masked_json(data, ascii=False)
 
 
 def _safe(text: str) -> str:
-    return secrets.hide_tokens(visible(text))
+    return secrets.mask(visible(text))
 
 
 def _text(result: Result, number: int | None, argv: list[str], limits: Limits) -> str:

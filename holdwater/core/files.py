@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import codecs
+import contextlib
 import json
 import os
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from holdwater.core.errors import BadInput
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+DRAFT = ".holdwater-tmp"
+_WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 
 
 def read_text(path: Path, most_bytes: int) -> str:
@@ -48,35 +45,18 @@ def refuse_oversize(name: str, size: int, most_bytes: int) -> None:
 
 def decode(data: bytes, name: str) -> str:
     """UTF-8, UTF-16 or UTF-32, with or without a byte order mark, or else Windows-1252."""
-    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None) or _unmarked(data)
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        text = _windows_text(data, name, error)
-    if "\0" in text.rstrip("\0"):
-        raise BadInput(f"{name} is not a text file.", "Give a text file, saved as UTF-8.")
-    text = text.lstrip("\ufeff").rstrip("\0\x1a")
+        text = data.decode().rstrip("\0")
+    except UnicodeDecodeError:
+        text = None
+    if text is None or "\0" in text:  # valid UTF-8 is never put to the guess, which misreads some of it
+        import charset_normalizer
+
+        read = charset_normalizer.from_bytes(data, cp_isolation=_WIDE if b"\0" in data else ["cp1252"]).best()
+        if read is None or "\0" in (text := str(read).rstrip("\0")):
+            raise BadInput(f"{name} is not a text file, or is cut short.", "Save it again, whole, as UTF-8.")
+    text = text.lstrip("\ufeff").rstrip("\x1a")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _unmarked(data: bytes) -> str:
-    even, odd = data[0:4096:2].count(0), data[1:4096:2].count(0)
-    if max(even, odd) * 10 < min(len(data), 4096) or not data:
-        return "utf-8"
-    return "utf-16-le" if odd > even else "utf-16-be"
-
-
-def _windows_text(data: bytes, name: str, error: UnicodeDecodeError) -> str:
-    """Western text has its accents one or two at a time. Longer runs are another code page, which we do not guess."""
-    if error.encoding == "utf-8" and not re.search(rb"[\x80-\xff]{4}|[\xc2-\xc5][\x80-\xbf]|\xe2\x80|\A\xef", data):
-        try:
-            return data.decode("cp1252")
-        except UnicodeDecodeError:
-            pass
-    raise BadInput(
-        f"{name} is cut short or is not {error.encoding.upper()} text (byte {error.start:,}).",
-        "Save it again, whole, as UTF-8.",
-    )
 
 
 def json_documents(text: str, name: str, decoder: json.JSONDecoder | None = None) -> list[Any]:
@@ -108,15 +88,22 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         path.write_bytes(_encoded(content))
         return
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.tmp")
-    try:
+    with replacing(path) as draft:
         with draft.open("wb") as file:
             file.write(_encoded(content))
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
             draft.chmod(path.stat().st_mode)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a name beside the file to write to, which then takes the file's place in one step."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}{DRAFT}")
+    try:
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

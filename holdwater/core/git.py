@@ -20,15 +20,8 @@ def _git(
 ) -> process.Ran:
     from holdwater.core import process  # `status` often needs no git, and must start fast
 
-    # Unwatched: if we are killed, git is better left to finish than to leave a lock file behind.
-    return process.run(
-        ["git", "--no-optional-locks", *arguments],
-        cwd,
-        timeout=None,
-        env=env,
-        stdin=None if stdin is None else stdin.encode(errors="surrogateescape"),
-        watched=False,
-    )
+    given = None if stdin is None else stdin.encode(errors="surrogateescape")
+    return process.ask(["git", "--no-optional-locks", *arguments], cwd, env=env, stdin=given)
 
 
 class Repo(NamedTuple):

@@ -1,4 +1,4 @@
-"""Runs every child process: in the user's environment, without our token, and never beyond its time."""
+"""The one owner of child processes. Each has the user's environment without our token, and a limit in time."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections import deque
@@ -19,18 +20,20 @@ from holdwater.core.environment import user_environment
 GRACE = 3  # seconds between INT, on which git and hooks clean up, and KILL
 BEAT = 0.25  # seconds between touches of a trace file
 
-# A child in its own session outlives us if we are killed. This watcher then sees its input close, notes the time on
-# the trace file, and ends the child's group.
+# A child in its own session outlives us if we are killed. This watcher then sees its input close and ends the child's
+# group. Once the group is gone it notes that on the trace file: whatever changes later is no longer the child's doing.
 _WATCHER = f"""
 read -r _ && exit
-[ -n "$2" ] && echo " orphaned" >> "$2"
+echo " orphaned" >> "$2"
 kill -INT "-$1"
 n=0
-while [ $n -lt {GRACE * 10} ] && kill -0 "-$1"; do sleep 0.1; n=$((n + 1)); done
+while [ $n -lt {GRACE * 20} ] && kill -0 "-$1"; do sleep 0.05; n=$((n + 1)); done
 kill -KILL "-$1"
+echo " gone" >> "$2"
 """
-# A traced child starts only on our word, which we give once its watcher is up.
+# A child starts only on our word, which we give once its watcher is up.
 _ON_OUR_WORD = ("/bin/sh", "-c", 'read -r _ && exec "$@" < /dev/null', "sh")
+_SET_CHILD_SUBREAPER = 36
 
 
 class Ran(NamedTuple):
@@ -51,6 +54,28 @@ class Ran(NamedTuple):
         return "\n".join(part.rstrip("\n") for part in (self.stdout, self.stderr) if part.strip())
 
 
+def ask(
+    command: Sequence[str],
+    cwd: Path,
+    *,
+    env: Mapping[str, str | None] | None = None,
+    stdin: bytes | None = None,
+    timeout: float | None = None,
+) -> Ran:
+    """Run a program that we know, such as git. If we are killed it is left to finish, and so leaves no lock."""
+    started = time.monotonic()
+    try:
+        child = _start(command, cwd, env, stdin, detached=True)
+        streams = child.communicate(timeout=timeout)
+    except (FileNotFoundError, PermissionError) as error:
+        return _not_started(error)
+    except subprocess.TimeoutExpired:
+        child.kill()
+        return Ran(child.wait(), "", "", time.monotonic() - started, True)
+    stdout, stderr = (stream.decode(errors="surrogateescape") for stream in streams)
+    return Ran(child.returncode, stdout, stderr, time.monotonic() - started, False)
+
+
 def run(
     command: str | Sequence[str],
     cwd: Path,
@@ -58,55 +83,93 @@ def run(
     timeout: float | None,
     keep: int | None = None,
     env: Mapping[str, str | None] | None = None,
-    stdin: bytes | None = None,
-    watched: bool = True,
     trace: Path | None = None,
     attended: bool = False,
     grace: float = GRACE,
 ) -> Ran:
-    """Run a string through the shell, or a list as it is.
+    """Run a string through the shell, or a list as it is, with no input. What it leaves running in its group is ended.
 
     `env` is laid over the user's environment; None unsets. Past `keep` bytes, the middle of each stream is cut.
-    A `watched` child is ended if we are killed, and `trace` then tells `wait_for_orphan` when that was; any other is
-    left to finish. An `attended` child may prompt on the terminal, if there is one.
+    The child is ended if we are killed, and `trace` then tells `wait_for_orphan` when that was. An `attended` child is
+    the user's own git: it may prompt on the terminal, and the daemons that it starts are spared.
     """
     detached = not (attended and sys.stdin.isatty())
-    has_watcher = watched and detached and os.name != "nt"
-    if has_watcher and trace and stdin is None:
-        command, stdin = (*_ON_OUR_WORD, *(("/bin/sh", "-c", command) if isinstance(command, str) else command)), b"\n"
+    has_watcher = detached and os.name != "nt"
+    if has_watcher:
+        command = (*_ON_OUR_WORD, *(shell(command) if isinstance(command, str) else command))
     started = time.monotonic()
     try:
-        child = subprocess.Popen(
-            command,
-            shell=isinstance(command, str),
-            cwd=cwd,
-            env={name: value for name, value in {**user_environment(), **(env or {})}.items() if value is not None},
-            stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            bufsize=0,
-            start_new_session=detached,
-        )
+        child = _start(command, cwd, env, subprocess.PIPE if has_watcher else None, detached)
     except (FileNotFoundError, PermissionError) as error:
-        return Ran(127, "", f"{error.filename}: {error.strerror}", 0.0, False)
-    assert child.stdout and child.stderr
-    streams = [_Capture(child.stdout, keep), _Capture(child.stderr, keep)]
+        return _not_started(error)
+    streams = [_Capture(pipe, keep) for pipe in (child.stdout, child.stderr) if pipe]
     waiter = threading.Thread(target=child.wait, daemon=True)  # Popen.wait(timeout) polls, which costs milliseconds
     waiter.start()
-    with _watcher(child.pid, trace) if has_watcher else contextlib.nullcontext():
+    with _watcher(child, trace) if has_watcher else contextlib.nullcontext():
         try:
-            if child.stdin and stdin is not None:
-                threading.Thread(target=_feed, args=(child.stdin, stdin), daemon=True).start()
             _wait(waiter, timeout, trace)
         finally:
             timed_out = child.returncode is None
             if timed_out:
                 _end_tree(child.pid, waiter, grace)
+            elif has_watcher and not attended:
+                _signal([-child.pid], signal.SIGKILL)
         for stream in streams:
-            stream.join(1 if watched else GRACE * 10)
-        if any(stream.is_alive() for stream in streams):  # something that it left in the background holds the pipe
-            _end_tree(child.pid, waiter, 0)
+            stream.join(1)  # a daemon may hold the pipe open
     return Ran(child.wait(), streams[0].text(), streams[1].text(), time.monotonic() - started, timed_out)
+
+
+def shell(line: str) -> tuple[str, ...]:
+    """The arguments that run a user's line, on POSIX."""
+    return "/bin/sh", "-c", line
+
+
+def _start(
+    command: str | Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str | None] | None,
+    stdin: bytes | int | None,
+    detached: bool,
+) -> subprocess.Popen[bytes]:
+    with contextlib.ExitStack() as stack:
+        source: IO[bytes] | int = stdin if isinstance(stdin, int) else subprocess.DEVNULL
+        if isinstance(stdin, bytes):  # a kill can cut a pipe short, and git would act on the part that it got
+            source = stack.enter_context(tempfile.TemporaryFile())
+            source.write(stdin)
+            source.seek(0)
+        return subprocess.Popen(
+            command,
+            shell=isinstance(command, str),
+            cwd=cwd,
+            env={name: value for name, value in {**user_environment(), **(env or {})}.items() if value is not None},
+            stdin=source,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=detached,
+        )
+
+
+def _not_started(error: OSError) -> Ran:
+    return Ran(127, "", f"{error.filename}: {error.strerror}", 0.0, False)
+
+
+@contextlib.contextmanager
+def owning_descendants() -> Iterator[None]:
+    """When the block ends, so does every process started in it. On Linux that includes those that became daemons."""
+    import psutil
+
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    spared = set(psutil.Process().children(recursive=True))
+    try:
+        yield
+    finally:
+        for descendant in set(psutil.Process().children(recursive=True)) - spared:
+            with contextlib.suppress(psutil.Error):
+                descendant.kill()
 
 
 def _wait(waiter: threading.Thread, timeout: float | None, trace: Path | None) -> None:
@@ -126,23 +189,24 @@ def is_running(trace: Path) -> bool:
 
 
 def wait_for_orphan(trace: Path) -> int:
-    """After a kill: wait until the traced child is gone. Returns the last moment (ns) at which it ran for us."""
+    """After a kill: wait until the traced child is gone. Returns the last moment (ns) at which it ran."""
     if not trace.exists():
         return 0
-    group = int(next(iter(trace.read_text().split()), 0))
-    while group and time.time() < trace.stat().st_mtime + GRACE + 1 and group in {row[2] for row in _processes()}:
-        time.sleep(0.05)
-    # When the watcher died with us, the last beat is all that we know.
-    unseen = 2 * BEAT if len(trace.read_text().split()) == 1 or os.name == "nt" else 0
-    return trace.stat().st_mtime_ns + int(unseen * 1e9)
+    while (words := trace.read_text().split()) and "gone" not in words:
+        if time.time() > trace.stat().st_mtime + (2 * GRACE if "orphaned" in words else 8 * BEAT):
+            return trace.stat().st_mtime_ns + int(
+                2 * BEAT * 1e9
+            )  # the watcher died too, so the last beat is all we know
+        time.sleep(0.02)
+    return trace.stat().st_mtime_ns
 
 
 @contextlib.contextmanager
-def _watcher(group: int, trace: Path | None) -> Iterator[None]:
+def _watcher(child: subprocess.Popen[bytes], trace: Path | None) -> Iterator[None]:
     if trace:
-        trace.write_text(str(group))
+        trace.write_text(str(child.pid))
     watcher = subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHER, "sh", str(group), str(trace or "")],
+        ["/bin/sh", "-c", _WATCHER, "sh", str(child.pid), str(trace or os.devnull)],
         env={"PATH": os.defpath},
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
@@ -150,6 +214,9 @@ def _watcher(group: int, trace: Path | None) -> Iterator[None]:
         start_new_session=True,
     )
     try:
+        assert child.stdin
+        with child.stdin:
+            child.stdin.write(b"\n")
         yield
     finally:
         watcher.communicate(b"done\n")
@@ -157,40 +224,31 @@ def _watcher(group: int, trace: Path | None) -> Iterator[None]:
             trace.write_text("")
 
 
-def _processes() -> list[tuple[int, int, int]]:
-    """The id, parent and group of each live process."""
-    rows = []
-    if os.path.exists("/proc/self/stat"):  # small containers have no `ps`
-        for stat in Path("/proc").glob("[0-9]*/stat"):
-            with contextlib.suppress(OSError):
-                rows.append([stat.parent.name, *stat.read_text(errors="replace").rpartition(")")[2].split()[:3]])
-    else:
-        listing = subprocess.run(["ps", "-A", "-o", "pid=,state=,ppid=,pgid="], capture_output=True, text=True)
-        rows = [line.split() for line in listing.stdout.splitlines()]
-    return [(int(row[0]), int(row[2]), int(row[3])) for row in rows if len(row) == 4 and row[1][0] != "Z"]
-
-
 def _end_tree(leader: int, waiter: threading.Thread, grace: float) -> None:
     """End the child's group, and its descendants that left the group."""
+    import psutil
+
+    tree = [leader]
+    with contextlib.suppress(psutil.Error):
+        tree += [descendant.pid for descendant in psutil.Process(leader).children(recursive=True)]
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(leader)], capture_output=True)
+        _signal(tree, signal.SIGTERM)
         return
-    rows = _processes()
-    tree = {pid for pid, _, group in rows if leader in (pid, group)}
-    while more := {pid for pid, parent, _ in rows if parent in tree} - tree:
-        tree |= more
     for sign in (signal.SIGINT, signal.SIGKILL):
-        for target in [-leader, *(pid for pid, _, group in rows if pid in tree and group != leader)]:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.kill(target, sign)
+        _signal([-leader, *(pid for pid in tree if _group_of(pid) != leader)], sign)
         waiter.join(grace)
 
 
-def _feed(pipe: IO[bytes], data: bytes) -> None:
-    with contextlib.suppress(OSError), pipe:
-        rest = memoryview(data)
-        while rest:
-            rest = rest[pipe.write(rest) :]
+def _group_of(pid: int) -> int | None:
+    with contextlib.suppress(OSError):
+        return os.getpgid(pid)
+    return None
+
+
+def _signal(targets: Sequence[int], sign: int) -> None:
+    for target in targets:
+        with contextlib.suppress(OSError):
+            os.kill(target, sign)
 
 
 class _Capture(threading.Thread):

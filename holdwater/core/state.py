@@ -5,11 +5,11 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import files, secrets
+from holdwater.core import digest, files, secrets
 from holdwater.core.errors import BadInput, Gate
 from holdwater.core.git import Repo
 
@@ -18,14 +18,7 @@ def folder_for(repo: Repo | None) -> Path:
     """In a repository, inside its git directory; elsewhere, one folder in the user's cache per working directory."""
     if repo:
         return repo.state_dir
-    return cache_folder() / "folders" / digest(str(Path.cwd()))
-
-
-def digest(*values: object) -> str:
-    """A short, stable name for JSON values."""
-    import hashlib
-
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+    return cache_folder() / "folders" / digest.of(str(Path.cwd()))
 
 
 def cache_folder() -> Path:
@@ -47,8 +40,9 @@ def load(path: Path, version: int) -> dict[str, Any] | None:
     return dict(document)
 
 
-def save(path: Path, version: int, document: dict[str, Any]) -> None:
-    files.write_atomically(path, secrets.hide_tokens(json.dumps({**document, "version": version})))
+def save(path: Path, version: int, document: dict[str, Any], exact: Collection[str] = ()) -> None:
+    """Credentials are masked, except under the `exact` keys, which hold paths and commands that must still work."""
+    files.write_atomically(path, secrets.masked_json({**document, "version": version}, exact))
 
 
 @contextlib.contextmanager

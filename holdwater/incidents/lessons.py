@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import datetime
-import hashlib
 import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import files, text
+from holdwater.core import digest, files, text
 from holdwater.core import render as templates
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
@@ -37,12 +36,12 @@ def record(
     key: str | None = None,
 ) -> Path:
     """Write a lesson, unless one with this key (or, without a key, this content) is there. Returns its file."""
-    mask = masking.Masker().line
+    mask = masking.line
     told = Fields(*(mask(field or "").strip() or None for field in (what, cause, fix, prevent)))
     if not told.what_went_wrong:
         raise BadInput("A lesson must say what went wrong.", "Give it in a sentence.")
     paths = sorted({ranking.normal(path) for path in paths})
-    name = hashlib.sha256(json.dumps([key] if key else [told, paths]).encode()).hexdigest()[:12]
+    name = digest.of(key, length=12) if key else digest.of(told, paths, length=12)
     if written := _written(folder, name):
         return written
     title = fields.title(Entry(name), told)
@@ -87,8 +86,7 @@ def recall(
 ) -> list[dict[str, Any]]:
     """The lessons that bear on these words or files, best first. A damaged one never stops the job that asks."""
     sources = discovery.named([folder] if folder.is_dir() else [])
-    masker = masking.Masker()
-    entries = [masker.entry(entry) for entry in reading.read(sources, limits, lambda _: None) if entry.origin]
+    entries = [masking.entry(entry) for entry in reading.read(sources, limits, lambda _: None) if entry.origin]
     return [brief(found) for found in ranking.best(list(map(_incident, entries)), words, paths, most)]
 
 

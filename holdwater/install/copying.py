@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import bundle, cli, files, state
+from holdwater.core import bundle, cli, digest, files, state
 from holdwater.core.errors import Gate
 
 VERSION = 1
@@ -30,15 +29,11 @@ def update(folder: Path, force: bool) -> Outcome:
     new = dict(_skill())
     earlier: dict[str, str] = (state.load(folder / RECORD, VERSION) or {}).get("files", {})
     wanted = {name: _digest(content) for name, content in new.items()}
-    names = sorted(name for name in {*wanted, *earlier} if ".." not in name and not Path(name).is_absolute())
+    names = sorted(filter(_is_inside, {*wanted, *earlier}))
     present = {name: _digest((folder / name).read_bytes()) for name in names if (folder / name).is_file()}
-    edited = [name for name, digest in present.items() if digest not in (earlier.get(name), wanted.get(name))]
-    if not force and (clashes := [name for name in edited if earlier.get(name) != wanted.get(name)]):
-        raise Gate(
-            f"Updating would overwrite your edits in {folder}: {', '.join(clashes[:10])}. Nothing was changed.",
-            f"To replace them and keep a copy of each, add --force to `{cli.command()}`.",
-            data={"edited": clashes},
-        )
+    edited = [name for name, mark in present.items() if mark not in (earlier.get(name), wanted.get(name))]
+    if not force:
+        _refuse_clashes(folder, [name for name in edited if earlier.get(name) != wanted.get(name)])
     outcome = Outcome([], [], [] if force else edited, [_set_aside(folder, name) for name in edited if force])
     for name in names:
         if name in outcome.kept or present.get(name) == wanted.get(name):
@@ -51,6 +46,19 @@ def update(folder: Path, force: bool) -> Outcome:
             outcome.removed.append(name)
     state.save(folder / RECORD, VERSION, {"files": wanted})
     return outcome
+
+
+def _is_inside(name: str) -> bool:
+    return ".." not in name and not Path(name).is_absolute()
+
+
+def _refuse_clashes(folder: Path, clashes: list[str]) -> None:
+    if clashes:
+        raise Gate(
+            f"Updating would overwrite your edits in {folder}: {', '.join(clashes[:10])}. Nothing was changed.",
+            f"To replace them and keep a copy of each, add --force to `{cli.command()}`.",
+            data={"edited": clashes},
+        )
 
 
 def _skill() -> Iterator[tuple[str, bytes]]:
@@ -66,7 +74,7 @@ def _skill() -> Iterator[tuple[str, bytes]]:
 
 def _digest(content: bytes) -> str:
     """Git may change the line ends of a skill that is committed with the project, which is no edit."""
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+    return digest.of_text(content.replace(b"\r\n", b"\n"), 64)
 
 
 def _set_aside(folder: Path, name: str) -> str:

@@ -10,7 +10,7 @@ import venv
 from importlib import metadata
 from pathlib import Path
 
-from holdwater.core import bundle, process, state, waiting
+from holdwater.core import bundle, digest, process, state, waiting
 from holdwater.core.errors import RemoteFailed
 
 VERSION = 1
@@ -22,7 +22,7 @@ def provide(folder: Path) -> None:
         return
     listed = re.search(r"(?ms)^dependencies = \[(.*?)^\]", Path(bundle.ROOT, "pyproject.toml").read_text("utf-8"))
     needs = re.findall(r'(?m)^ *"(.+)",', listed[1] if listed else "")
-    stamp = {"made_for": state.digest(needs, sys.base_prefix, sys.version)}
+    stamp = {"made_for": digest.of(needs, sys.base_prefix, sys.version)}
     if stamp.items() <= (state.load(folder / "made.json", VERSION) or {}).items():
         return
     packages = _installed(needs)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -91,7 +90,3 @@ class Probed:
     outcome: Literal["held", "lead", "blocked", "skipped"]
     detail: str = ""
     leads: tuple[Lead, ...] = ()
-
-
-def digest(*parts: object, length: int = 10) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:length]

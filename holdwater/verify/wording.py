@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import cache
 from typing import Any
 
 from holdwater.core import render, secrets, text
@@ -29,7 +28,7 @@ def _escaped(part: str) -> str:
 
 
 def masked(words: str) -> str:
-    return secrets.mask(text.visible(words), _known_secrets())
+    return secrets.mask_output(text.visible(words))
 
 
 def contrasted(first: str, second: str, width: int = 160) -> tuple[str, str]:
@@ -41,11 +40,6 @@ def contrasted(first: str, second: str, width: int = 160) -> tuple[str, str]:
     start = max(0, same - width // 2) if max(map(len, pair)) > width else 0
     cut = ["…" * bool(start) + each[start : start + width] + "…" * (len(each) > start + width) for each in pair]
     return cut[0], cut[1]
-
-
-@cache
-def _known_secrets() -> list[str]:
-    return secrets.environment_secrets()
 
 
 def excerpt(output: str, lines: int = 12, width: int = 240) -> str:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from holdwater.core import files, render, text
+from holdwater.core import digest, files, render, text
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
 from holdwater.incidents.model import Incident
@@ -45,7 +44,7 @@ def make(incident: Incident) -> Task:
     # The agent under test may see the folder's name, and a title often tells the fix.
     identity = json.dumps([Path(incident.entry.name).name, Path(incident.entry.source).name, incident.title])
     slug = "-".join(re.findall("[a-z0-9]+", incident.subsystem))[:30] or "task"
-    name = f"{slug}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+    name = f"{slug}-{digest.of_text(identity, 8)}"
     return Task(name, incident, prompt, answer, checks(incident.fields.preventive_context or ""), bool(told))
 
 

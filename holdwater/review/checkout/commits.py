@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import git, state
+from holdwater.core import digest, git
 from holdwater.core.git import Repo
 from holdwater.core.values import CommitFormat
 from holdwater.review.checkout import paths
@@ -34,7 +34,7 @@ def log(repo: Repo, *revisions: str, most: int = _DEPTH) -> list[Commit]:
     options = ("--no-show-signature", "--encoding=UTF-8", "--format=%H %P%n%at%n%B", f"--max-count={most}")
     for record in repo.names("log", *options, *revisions, "--"):
         ids, time, message = record.split("\n", 2)
-        stamp = state.digest(time, message.strip())
+        stamp = digest.of(time, message.strip())
         commits.append(Commit(ids.split()[0], ids.split()[1:], stamp, [line.strip() for line in message.split("\n")]))
     return commits
 

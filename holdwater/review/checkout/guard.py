@@ -45,7 +45,12 @@ class Guard:
                 _copy(self._repo.root / name, self._copies / name, mark.startswith("large"))
                 self._copied[name] = mark
         self.trace.unlink(missing_ok=True)
-        state.save(self._journal, VERSION, {"before": before, "fix": list(fix), "ours": list(ours), "commits": commits})
+        state.save(
+            self._journal,
+            VERSION,
+            {"before": before, "fix": list(fix), "ours": list(ours), "commits": commits},
+            exact=("before", "fix", "ours"),
+        )
         try:
             yield
         except BaseException:

@@ -7,8 +7,12 @@ import re
 from collections.abc import Collection, Container, Iterable
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from holdwater.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from pathspec import PathSpec
 
 
 def inside(root: Path, name: str) -> str | None:
@@ -42,14 +46,20 @@ def under(path: str, places: Container[str]) -> bool:
 
 
 def matches(path: str, globs: Iterable[str]) -> bool:
-    """As in .gitignore: `**` crosses folders, a folder means all in it, and a bare name matches at any depth."""
-    return any(path == glob or _pattern(glob).fullmatch(path) for glob in globs)
+    """As in .gitignore. Brackets also stand for themselves, as in the name of a route such as `[id].tsx`."""
+    return any(spec.match_file(path) for spec in _specs(tuple(globs)))
 
 
 @cache
-def _pattern(glob: str) -> re.Pattern[str]:
-    glob = glob.replace("\\", "/").rstrip("/")
-    anywhere = "" if "/" in glob else "(?:.*/)?"
-    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    pieces = re.split(r"(\*\*/|\*\*|\*|\?)", glob.removeprefix("./").removeprefix("/"))
-    return re.compile(anywhere + "".join(wild.get(p) or re.escape(p) for p in pieces) + "(?:/.*)?", re.DOTALL)
+def _specs(globs: tuple[str, ...]) -> list[PathSpec[Any]]:
+    from pathspec import GitIgnoreSpec
+
+    lines = [_as_gitignore(glob) for glob in globs]
+    literal = [re.sub(r"[\[\]]", r"\\\g<0>", line) for line in lines]
+    return [GitIgnoreSpec.from_lines(reading) for reading in (lines, literal)]
+
+
+def _as_gitignore(glob: str) -> str:
+    """People also write ./a, a\\b and **.py, and mean by a/* all that lies under a."""
+    glob = re.sub(r"^\./", "/", glob.replace("\\", "/").rstrip("/"))
+    return re.sub(r"^#", r"\\#", re.sub(r"(?<![^/])\*\*(?=[^/])|(?<=/)\*$", "**/*", glob))

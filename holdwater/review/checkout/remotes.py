@@ -71,6 +71,6 @@ def _place(repo: Repo, url: str, config: dict[str, str]) -> Place | None:
     if (found["scheme"] or "").startswith("http"):
         host += found["port"] or ""
     elif host != "github.com":  # people with two accounts give the host an alias; -G only prints their settings
-        settings = process.run(["ssh", "-G", host], repo.root, timeout=10, watched=False).stdout
+        settings = process.ask(["ssh", "-G", host], repo.root, timeout=10).stdout
         host = next(iter(re.findall(r"(?m)^hostname ([\w.-]+)$", settings)), host)
     return Place("github.com" if host in ("ssh.github.com", "www.github.com") else host, found["repo"])

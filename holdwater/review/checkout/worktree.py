@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import hashlib
 import os
 import stat
 import time
@@ -11,7 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import state, text
+from holdwater.core import digest, text
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 
@@ -84,8 +83,10 @@ def fingerprint(path: Path) -> str:
             return f"large {status.st_size} {status.st_mtime_ns}"
         # A file that changed a moment ago may change again within the same tick of the clock.
         settled = time.time() - status.st_ctime > 2 and os.name != "nt"
-        digest = _remembered(path, status.st_ctime_ns, status.st_mtime_ns, status.st_size) if settled else _digest(path)
-        return f"{status.st_mode & 0o100:o} {digest}"
+        content = (
+            _remembered(path, status.st_ctime_ns, status.st_mtime_ns, status.st_size) if settled else _digest(path)
+        )
+        return f"{status.st_mode & 0o100:o} {content}"
     except (FileNotFoundError, NotADirectoryError):
         return MISSING
     except PermissionError:
@@ -93,7 +94,7 @@ def fingerprint(path: Path) -> str:
 
 
 def _digest(path: Path, *_: int) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:32]
+    return digest.of_text(path.read_bytes(), 32)
 
 
 _remembered = functools.cache(_digest)
@@ -105,7 +106,7 @@ def is_litter(path: str) -> bool:
 
 
 def state_folder(repo: Repo) -> Path:
-    return repo.state_dir / "worktrees" / state.digest(str(repo.root))
+    return repo.state_dir / "worktrees" / digest.of(str(repo.root))
 
 
 def require_at_rest(repo: Repo) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from holdwater.core import files, secrets, state
+from holdwater.core import digest, files, secrets, state
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Config
@@ -53,8 +53,8 @@ def _lasting(repo: Repo | None, name: str, config: Config) -> Path:
     if name != "-" and not is_pipe:
         return path
     content = files.read_argument(name, config.LIMITS.review_bytes)
-    copy = state.folder_for(repo) / "piped" / f"{state.digest(content)}.json"
-    files.write_atomically(copy, secrets.hide_tokens(content))
+    copy = state.folder_for(repo) / "piped" / f"{digest.of(content)}.json"
+    files.write_atomically(copy, secrets.without_tokens(content))
     return copy
 
 
@@ -69,10 +69,10 @@ def forge_of(session: Session, config: Config) -> Forge:
 
 def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifted:
     """What the user chose to skip stays hidden until its thread changes."""
-    hidden = session.hidden | {e.id: state.digest(e.finding.text) for e in session.open_entries if e.decision == "skip"}
+    hidden = session.hidden | {e.id: digest.of(e.finding.text) for e in session.open_entries if e.decision == "skip"}
     items = [
         item._replace(closed=item.closed or _SKIPPED)
-        if item.id in hidden and hidden[item.id] == state.digest(item.text)
+        if item.id in hidden and hidden[item.id] == digest.of(item.text)
         else item
         for item in sifted.items
     ]

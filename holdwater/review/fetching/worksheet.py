@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 
-from holdwater.core import files, render, secrets, state
+from holdwater.core import digest, files, render, secrets
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
 from holdwater.review.model.pull_request import Item
@@ -17,9 +17,9 @@ def write_blank(session: Session, items: Sequence[Item], limits: Limits) -> bool
     """False if the file holds decisions that were not assessed yet: those are kept."""
     path = session.decisions_file
     with contextlib.suppress(BadInput):
-        if state.digest(files.read_text(path, limits.yaml_bytes)) != session.worksheet:
+        if digest.of(files.read_text(path, limits.yaml_bytes)) != session.worksheet:
             return False
-    blank = secrets.hide_tokens(render.render("review/decisions.yaml", items=items, serious=SERIOUS))
+    blank = secrets.mask(render.render("review/decisions.yaml", items=items, serious=SERIOUS))
     files.write_atomically(path, blank)
-    session.worksheet = state.digest(blank)
+    session.worksheet = digest.of(blank)
     return True

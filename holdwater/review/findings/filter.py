@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from holdwater.core import text
+from holdwater.core import digest, text
 from holdwater.review import findings
 from holdwater.review.findings import answers, people, prose, remarks, repeats
 from holdwater.review.findings.reader import Place, Point, Reader, Reading
@@ -101,7 +100,7 @@ def _from_body(
 
 def _item(message: Message, kind: str, key: str, finding: Point, pr: PullRequest) -> Item:
     is_bot = findings.reader_for(message.author) is not None
-    hashed = _hash(f"{kind}\n{message.id}\n{key}")
+    hashed = bytes.fromhex(digest.of_text(f"{kind}\n{message.id}\n{key}", 64))
     return Item(
         id=chr(ord("a") + hashed[-1] % 26) + base64.b32encode(hashed)[:7].decode().lower(),
         kind=kind,
@@ -116,14 +115,10 @@ def _item(message: Message, kind: str, key: str, finding: Point, pr: PullRequest
         start_line=finding.place.start_line,
         url=message.url,
         title=prose.title(finding.text),
-        digest=_hash("".join(finding.text.split())).hex()[:12],
+        digest=digest.of_text("".join(finding.text.split()), 12),
         is_bot=is_bot,
         outsider=not is_bot and markers.is_outsider(message, pr),
     )
-
-
-def _hash(words: str) -> bytes:
-    return hashlib.sha256(words.encode(errors="replace")).digest()
 
 
 def _letters(words: str) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from holdwater.core import cli, process, secrets, state, text, waiting
+from holdwater.core import cli, digest, process, secrets, text, waiting
 from holdwater.core.errors import BadInput, CheckFailed
 from holdwater.core.settings import FILE, Command
 from holdwater.review.checkout import paths, worktree
@@ -77,7 +77,7 @@ class Checks:
         elif "already" in history:
             step = "Tell the user. Mend that first, or narrow the check with `assess --verify CMD` and confirm again."
         message = f"`{text.one_line(line, 300)}` {ending}. {history}".strip()
-        return CheckFailed(message, step, output=secrets.mask(ran.output))
+        return CheckFailed(message, step, output=secrets.mask_output(ran.output))
 
     def _guarded(self, line: str, free: Sequence[str]) -> process.Ran:
         ours = [*self.by_products(), *(path for path in free if path in self._baseline.regenerated)]
@@ -89,7 +89,7 @@ class Checks:
     def _key(self, line: str) -> str:
         ignored = set(self.by_products())
         marks = {p: m for p, m in self.tree.fingerprints.items() if p not in ignored and not worktree.is_litter(p)}
-        return state.digest(line, self.tree.head, marks)
+        return digest.of(line, self.tree.head, marks)
 
     def _remember(self, key: str, code: int) -> None:
         self._session.outcomes = dict([*self._session.outcomes.items(), (key, code)][-_REMEMBERED:])
@@ -102,7 +102,7 @@ class Checks:
         if failed.seconds > _WORTH_A_SECOND_RUN:
             return "It is too slow to run again without the fix, so it may have been red before."
         others = {p: m for p, m in self.tree.fingerprints.items() if self._baseline.is_users(p)}
-        key = state.digest("without the fix", command.run, files, self.tree.head, others)
+        key = digest.of("without the fix", command.run, files, self.tree.head, others)
         if key not in self._session.outcomes:
             with waiting.on("It failed. Running it in a copy without the fix, to see whether it failed before"):
                 line = functools.partial(line_for, command, files)

@@ -64,7 +64,7 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
         raise CheckFailed(
             f"`git commit` {'ran out of time' if ran.timed_out else 'failed'}. The edits are kept.",
             "Mend what git or its hook names, then run the same command again.",
-            output=secrets.mask(ran.output),
+            output=secrets.mask_output(ran.output),
         )
     if strays := git_hooks.swept_up(files, own_hooks):
         space.warn(f"A hook also staged {worktree.some(strays)}. That was left out of the commit.")

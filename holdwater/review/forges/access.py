@@ -49,7 +49,7 @@ def _token(host: str, vouched: bool) -> str:
     names = _PUBLIC_TOKENS if host == PUBLIC else (*_ENTERPRISE_TOKENS, *_PUBLIC_TOKENS) if vouched else ()
     token = next((os.environ[name].strip() for name in names if os.environ.get(name, "").strip()), "")
     if not token:
-        asked = process.run(["gh", "auth", "token", "--hostname", host], Path.cwd(), timeout=30, watched=False)
+        asked = process.ask(["gh", "auth", "token", "--hostname", host], Path.cwd(), timeout=30)
         token = asked.stdout.strip() if asked.ok else ""
     secrets.remember(token)
     if not token and not names:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import re
 
+from holdwater.core import digest
 from holdwater.review import findings
 from holdwater.review.forges import rest
 from holdwater.review.forges.rest import Raw
@@ -64,7 +64,7 @@ def comment(raw: Raw) -> Raw:
     record["id"] = known or (int(in_address[1]) if in_address else _id_in_node(rest.text(raw.get("id"))))
     if not record["id"]:
         words = ascii([raw.get("id"), rest.author(record).login, raw.get("path"), raw.get("line"), raw["body"]])
-        record["id"] = record["made_up_id"] = int(hashlib.sha256(words.encode()).hexdigest()[:12], 16)
+        record["id"] = record["made_up_id"] = int(digest.of_text(words, 12), 16)
     return record
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from holdwater.core import cli, settings, state
+from holdwater.core import cli, digest, settings
 from holdwater.core.errors import Gate
 from holdwater.core.settings import Command, Settings
 from holdwater.core.values import Config
@@ -22,7 +22,7 @@ def stated(root: Path, verify: Sequence[str], config: Config) -> Settings:
 
 def basis(root: Path) -> str:
     file = root / settings.FILE
-    return state.digest(file.read_bytes().hex() if file.is_file() and file.stat().st_size < 2**22 else "")
+    return digest.of(file.read_bytes().hex() if file.is_file() and file.stat().st_size < 2**22 else "")
 
 
 def scripts(root: Path, rules: Settings) -> dict[str, str]:

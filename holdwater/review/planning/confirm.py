@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from holdwater.core import cli, state
+from holdwater.core import cli, digest
 from holdwater.core.errors import Gate
 from holdwater.core.values import Config
 from holdwater.review.checkout import paths, worktree
@@ -36,7 +36,7 @@ def record(session: Session, plan_id: str, include: Sequence[str], config: Confi
     session.baseline, session.confirmed = baseline, plan.id
     for entry in session.open_entries:
         if entry.decision == "skip":
-            session.hidden[entry.id] = state.digest(entry.finding.text)
+            session.hidden[entry.id] = digest.of(entry.finding.text)
             session.update(entry.id, reply="", closed=True)
     session.save()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from holdwater.core import cli, files, state, strict_yaml
+from holdwater.core import cli, digest, files, strict_yaml
 from holdwater.core.errors import BadInput
 from holdwater.core.strict_yaml import Node
 from holdwater.core.values import Limits
@@ -33,7 +33,7 @@ def read(name: str, session: Session, limits: Limits) -> list[Entry]:
     if not entries:
         raise BadInput(f"There is no decision in {name}.", f"Give an item a `decision`: {', '.join(DECISIONS)}.")
     if Path(name).resolve() == session.decisions_file.resolve():
-        session.worksheet = state.digest(text)
+        session.worksheet = digest.of(text)
     return list(entries.values())
 
 

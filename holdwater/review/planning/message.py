@@ -26,7 +26,7 @@ def write(group: Sequence[Entry], subject: str, plan: Plan, style: CommitFormat)
         co_authors=co_authors(group, plan, style),
         style=style,
     )
-    return secrets.hide_tokens(written)
+    return secrets.mask(written)
 
 
 def default_subject(group: Sequence[Entry], style: CommitFormat) -> str:

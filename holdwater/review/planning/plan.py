@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from holdwater.core import cli, state
+from holdwater.core import cli, digest
 from holdwater.core.errors import Gate
 from holdwater.core.values import Config
 from holdwater.review.checkout import commits, generated, git_hooks, toolchain, worktree
@@ -86,7 +86,7 @@ def make(session: Session, verify: Sequence[str], by_hand: bool, changes: list[s
     approved = [(e.id, e.finding.text, e.decision, e.reason, e.files, e.group) for e in entries]
     scripts = approval.scripts(repo.root, rules)
     here = "" if session.head.get("branch") else repo.branch() or "HEAD"
-    id = "p" + state.digest(session.source[:3], sorted(approved), rules, scripts, carried, by_hand, here)[:9]
+    id = "p" + digest.of(session.source[:3], sorted(approved), rules, scripts, carried, by_hand, here)[:9]
     if earlier and earlier.id == id and not changes:
         changes = earlier.changes  # the same plan has the same pages
     return Plan(id, rules, approval.basis(repo.root), detected, scripts, verify, by_hand, here, carried, changes)

@@ -22,7 +22,7 @@ class Post(NamedTuple):
 
 
 def words(entry: Entry, commits: Sequence[str]) -> str:
-    reason = secrets.hide_tokens(text.visible(entry.words)).replace("<!-- holdwater", "&lt;!-- holdwater")
+    reason = secrets.mask(text.visible(entry.words)).replace("<!-- holdwater", "&lt;!-- holdwater")
     return render.render("review/reply.md", entry=entry, reason=reason, commits=commits).strip()
 
 

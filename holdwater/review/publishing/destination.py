@@ -18,7 +18,7 @@ _OWN_LOGIN = "See that `git fetch` works here without GH_TOKEN, which git is not
 class Destination:
     def __init__(self, space: Workspace, remote: Remote, name: str) -> None:
         self._space, self._remote, self._ref = space, remote.name, f"refs/heads/{name}"
-        self.label = f"{name} on {secrets.mask(remote.place.repo if remote.place else remote.name)}"
+        self.label = f"{name} on {secrets.mask_output(remote.place.repo if remote.place else remote.name)}"
         # A remote may push to another address than it fetches from.
         self._url = space.repo.attempt("remote", "get-url", "--push", "--", remote.name).stdout.strip() or remote.name
         self.tip = ""
@@ -50,7 +50,7 @@ class Destination:
             raise RemoteFailed(
                 f"The push to {self.label} was rejected, so nothing was posted.",
                 "Mend what git or its hook names, then publish again. Git uses its own login, not GH_TOKEN.",
-                output=secrets.mask(ran.output),
+                output=secrets.mask_output(ran.output),
             )
         self.tip = sha
 
@@ -64,7 +64,7 @@ class Destination:
     def _ask(self, *arguments: str) -> str:
         ran = self._git(arguments, _PATIENCE)
         if not ran.ok:
-            raise RemoteFailed(f"Git cannot reach {self.label}.", _OWN_LOGIN, output=secrets.mask(ran.output))
+            raise RemoteFailed(f"Git cannot reach {self.label}.", _OWN_LOGIN, output=secrets.mask_output(ran.output))
         return ran.stdout
 
     def _git(self, arguments: tuple[str, ...], timeout: float) -> process.Ran:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from holdwater.core import cli, state
+from holdwater.core import cli, digest, state
 from holdwater.core.errors import BadInput
 from holdwater.review.model import markers
 from holdwater.review.model.pull_request import Item, Message, PullRequest, Thread
@@ -78,7 +78,7 @@ def _finding(item: Item, index: Index, pr: PullRequest) -> Finding:
     return Finding(
         **shared,
         co_author=f"{login} <{f'{author.id}+' if author.id else ''}{login}@users.noreply.github.com>",
-        round=state.digest(item.digest, answers)[:6],
+        round=digest.of(item.digest, answers)[:6],
         seen=[message.id for message in messages],
         commit=thread.commit or thread.messages[0].commit,
         diff_hunk=thread.diff_hunk,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import cli, git, state
+from holdwater.core import cli, digest, git, state
 from holdwater.core.errors import BadInput, Gate
 from holdwater.core.git import Repo
 from holdwater.core.settings import Command, Settings
@@ -43,7 +43,8 @@ class Session:
 
     def save(self) -> None:
         stored = {name: value for name, value in vars(self).items() if name not in ("folder", "checkout")}
-        state.save(self.folder / "session.json", VERSION, _plain(stored | {"entries": list(self.entries.values())}))
+        document = _plain(stored | {"entries": list(self.entries.values())})
+        state.save(self.folder / "session.json", VERSION, document, exact=("plan", "files", "path"))
 
     @contextlib.contextmanager
     def locked(self) -> Iterator["Session"]:
@@ -112,7 +113,7 @@ class Session:
 def for_source(repo: Repo | None, source: Source) -> Session:
     identity = [source.host, (source.repo or "").lower(), source.number] if source.number else sorted(source.files)
     name = re.sub(r"[^\w.-]", "-", f"{'saved' if source.files else 'pr'}-{source.number or 'review'}")
-    return Session(state.folder_for(repo) / "reviews" / f"{name}-{state.digest(identity)[:8]}", repo)
+    return Session(state.folder_for(repo) / "reviews" / f"{name}-{digest.of(identity)[:8]}", repo)
 
 
 def repository() -> Repo | None:
@@ -143,7 +144,7 @@ def _pointers(repo: Repo | None) -> list[Path]:
 
 
 def _pointer(repo: Repo | None, kind: str, name: str) -> Path:
-    return state.folder_for(repo) / "current" / f"{kind}-{state.digest(name)}.json"
+    return state.folder_for(repo) / "current" / f"{kind}-{digest.of(name)}.json"
 
 
 def _plain(value: Any) -> Any:

@@ -24,7 +24,7 @@ _LONGEST = 4000  # characters of a comment
 
 
 def _plain(words: str, style: str = "") -> Text:
-    return Text(secrets.hide_tokens(text.visible(words)), style)
+    return Text(secrets.mask(text.visible(words)), style)
 
 
 class Screen:

@@ -53,7 +53,7 @@ def _machines(bench: Bench) -> list[list[Setting]]:
         syntax.language_of(path) for path in [file.path for file in bench.change.files] or bench.change.project
     }
     is_node = "python" not in languages and bool(languages & {"javascript", "typescript", "tsx"})
-    installed = process.run(["locale", "-a"], bench.change.root, timeout=5, watched=False).stdout
+    installed = process.ask(["locale", "-a"], bench.change.root, timeout=5).stdout
     foreign = next((name for name in _FOREIGN_LOCALES if is_node or f"{name[:5]}.utf" in installed.lower()), None)
     east, west = (zone[not (is_node or Path("/usr/share/zoneinfo", zone[0]).exists())] for zone in (_EAST, _WEST))
     has_plain_paths = f"{bench.change.root}{bench.folder}".isascii()  # or Python cannot even find the project

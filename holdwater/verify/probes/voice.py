@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from holdwater.verify.model import Lead, Probed, digest
+from holdwater.core import digest
+from holdwater.verify.model import Lead, Probed
 from holdwater.verify.running.bench import Blocked
 from holdwater.verify.wording import say
 
@@ -23,7 +24,7 @@ class Voice(NamedTuple):
 
     def lead(self, case: str, about: Sequence[object], **values: Any) -> Lead:
         """The id comes from what the lead is about, never from a line number, so a dismissal outlives other edits."""
-        name = f"{self.probe}-{digest(case, *about, length=6)}"
+        name = f"{self.probe}-{digest.of_text(ascii((case, *about)), 6)}"
         return Lead(name, say(self.probe, case, **values), say(self.probe, "advice"))
 
 

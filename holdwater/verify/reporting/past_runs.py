@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import state
-from holdwater.verify.model import Plan, digest
+from holdwater.core import digest, state
+from holdwater.verify.model import Plan
 from holdwater.verify.reporting import verdict as verdicts
 from holdwater.verify.reporting.verdict import Verification
 from holdwater.verify.wording import masked, say
@@ -36,7 +36,7 @@ class History:
     def record(self, found: Verification, verdict: str) -> str:
         """Returns the id under which the verdict can be cited. The same verdict on the same files has the same id."""
         document = {"claim": masked(found.plan.claim), "verdict": verdict, "files": dict(found.examined)}
-        name = "v" + state.digest(document)[:9]
+        name = "v" + digest.of(document)[:9]
         state.save(self._folder / "verdicts" / f"{name}.json", VERSION, document)
         if verdict == "FAIL":
             with self._editing() as history:
@@ -56,7 +56,7 @@ class History:
             failure = history["failures"][key]
             if "lesson" in failure:
                 earlier = Path(failure["lesson"])
-                is_as_written = earlier.is_file() and digest(earlier.read_bytes()) == failure["written"]
+                is_as_written = earlier.is_file() and _seal(earlier) == failure["written"]
                 if not is_as_written or all(failure[name] == words for name, words in told.items()):
                     return None
                 earlier.unlink()
@@ -66,7 +66,7 @@ class History:
             mended = [path for path, blob in found.examined.items() if failure["files"].get(path, "") != blob]
             paths = mended or list(found.examined)
             path = write(what=failure["what"], fix=say("lesson", "fix", paths=paths), paths=paths, key=key, **told)
-            failure |= {**told, "lesson": str(path.resolve()), "written": digest(path.read_bytes())}
+            failure |= {**told, "lesson": str(path.resolve()), "written": _seal(path)}
         return path
 
     def _load(self) -> dict[str, Any]:
@@ -86,7 +86,12 @@ def _told(plan: Plan) -> dict[str, Any]:
 
 def _key(plan: Plan) -> str:
     """Letter case, spacing and a closing stop do not make another claim."""
-    return "verify:" + digest(re.sub(r"[.!\s]+$", "", plan.claim).casefold().split(), length=16)
+    words = re.sub(r"[.!\s]+$", "", plan.claim).casefold().split()
+    return "verify:" + digest.of_text(ascii((words,)))
+
+
+def _seal(lesson: Path) -> str:
+    return digest.of_text(ascii((lesson.read_bytes(),)), 10)
 
 
 def _keep_counterexamples(kept: dict[str, list[str]], found: Verification) -> None:

@@ -14,10 +14,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from holdwater.core import cli, process
+from holdwater.core import cli, digest, process
 from holdwater.scratch import mirror
 from holdwater.verify.claim.change import Change
-from holdwater.verify.model import digest
 from holdwater.verify.running import scratch, suite
 from holdwater.verify.wording import say
 
@@ -132,7 +131,7 @@ class Bench:
 
     def retest_once(self, edits: scratch.Edits) -> suite.Run:
         """For a run that several probes ask for."""
-        key = digest(sorted(edits.items()))
+        key = digest.of_text(ascii(sorted(edits.items())))
         with self._asking.setdefault(key, threading.Lock()):
             if key not in self._answers:
                 self._answers[key] = self.retest(edits)

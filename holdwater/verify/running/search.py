@@ -12,9 +12,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import bundle, environment, process, state, text
+from holdwater.core import bundle, digest, environment, process, state, text
 from holdwater.core.errors import BadInput
-from holdwater.verify.model import Attempt, Outcome, Tried, digest
+from holdwater.verify.model import Attempt, Outcome, Tried
 from holdwater.verify.running import obstacles
 from holdwater.verify.running.bench import Bench
 from holdwater.verify.running.scratch import Copy
@@ -122,7 +122,7 @@ def _library() -> Path:
     except metadata.PackageNotFoundError:
         raise ModuleNotFoundError(name="hypothesis") from None
     # Hypothesis mines every module outside a site-packages for constants, and would otherwise read itself.
-    library = state.cache_folder() / f"lent-{digest(*(each.version for each in lent))}" / "site-packages"
+    library = state.cache_folder() / f"lent-{digest.of([each.version for each in lent])}" / "site-packages"
     if not library.exists():
         library.parent.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(dir=library.parent))

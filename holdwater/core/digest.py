@@ -1,0 +1,15 @@
+"""Short, stable names for content. Stored keys and ids are made of them, so what they hash must never change."""
+
+import hashlib
+import json
+
+
+def of_text(content: str | bytes, length: int = 16) -> str:
+    return hashlib.sha256(content.encode(errors="replace") if isinstance(content, str) else content).hexdigest()[
+        :length
+    ]
+
+
+def of(*values: object, length: int = 16) -> str:
+    """Of JSON values."""
+    return of_text(json.dumps(values, sort_keys=True), length)
