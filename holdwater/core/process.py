@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -119,9 +120,20 @@ def run(
     return Ran(child.wait(), streams[0].text(), streams[1].text(), time.monotonic() - started, timed_out)
 
 
-def shell(line: str) -> tuple[str, ...]:
-    """The arguments that run a user's line, on POSIX."""
-    return "/bin/sh", "-c", line
+def shell(block: str) -> tuple[str, ...]:
+    """The arguments that run a user's command, on POSIX. A block of lines stops at the first that fails.
+
+    A block that reads `$?` handles failure itself. `sh -e` passes over `a && b` and `! a`, so those are asked again.
+    """
+    lines = block.strip().split("\n")
+    if len(lines) == 1 or "$?" in block:
+        return "/bin/sh", "-c", block
+    script = ""
+    for line in lines:
+        script += f"{line}\n"
+        if re.match(r"\s*(?:!|(?![\s[]|test ).*&&)", line) and ask(["/bin/sh", "-nc", f"{{ {script}}}"], Path()).ok:
+            script += "(exit $?)\n"
+    return "/bin/sh", "-ec", script
 
 
 def _start(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from holdwater.core import state
 from holdwater.core.git import Repo
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 FILE = ".holdwater.yaml"
 VERSION = 1
-_KEYS = ("version", "verify", "before_push", "regenerate", "co_author", "resolve_threads", "timeout", "lessons")
 
 
 class Command(NamedTuple):
@@ -34,6 +34,9 @@ class Settings(NamedTuple):
     resolve_threads: str
     timeout: float
     lessons: str | None
+    notes: tuple[str, ...] = ()
+    memory_mb: float = 2048
+    file_mb: float = 1024
 
 
 def load(root: Path, defaults: Defaults, limits: Limits) -> Settings:
@@ -41,19 +44,23 @@ def load(root: Path, defaults: Defaults, limits: Limits) -> Settings:
     if (root / FILE).exists():
         from holdwater.core import strict_yaml
 
-        fields = strict_yaml.read(root / FILE, limits).fields(_KEYS)
+        fields = strict_yaml.read(root / FILE, limits).fields(("version", *Settings._fields))
     if "version" in fields and fields["version"].number() > VERSION:
         fields["version"].fail("these settings are for a newer Holdwater", "Upgrade Holdwater.")
-    resolve = fields.get("resolve_threads")
-    return Settings(
-        verify=_commands(fields["verify"]) if "verify" in fields else None,
-        before_push=_commands(fields.get("before_push")),
-        regenerate=_commands(fields.get("regenerate"), "outputs"),
-        co_author=_co_author(fields["co_author"]) if "co_author" in fields else None,
-        resolve_threads=resolve.choice(("bots", "all", "none")) if resolve else defaults.resolve_threads,
-        timeout=_seconds(fields["timeout"]) if "timeout" in fields else defaults.timeout,
-        lessons=_folder_inside(root, fields["lessons"]) if "lessons" in fields else None,
-    )
+    readers: dict[str, Callable[[Node], Any]] = {
+        "verify": _commands,
+        "before_push": _commands,
+        "regenerate": lambda node: _commands(node, "outputs"),
+        "co_author": _co_author,
+        "resolve_threads": lambda node: node.choice(("bots", "all", "none")),
+        "timeout": _amount,
+        "lessons": lambda node: _folder_inside(root, node),
+        "notes": _texts,
+        "memory_mb": _amount,
+        "file_mb": _amount,
+    }
+    unset = Settings(None, (), (), None, defaults.resolve_threads, defaults.timeout, None)
+    return unset._replace(**{key: read(fields[key]) for key, read in readers.items() if key in fields})
 
 
 def lessons_folder(repo: Repo | None, settings: Settings) -> Path:
@@ -62,14 +69,14 @@ def lessons_folder(repo: Repo | None, settings: Settings) -> Path:
     return state.folder_for(repo) / "lessons"
 
 
-def _commands(node: Node | None, *needed: str) -> tuple[Command, ...]:
+def _commands(node: Node, *needed: str) -> tuple[Command, ...]:
     commands = []
-    for entry in node.each() if node else ():
+    for entry in node.each():
         short = isinstance(entry.content, str) and not needed
         fields = {"run": entry} if short else entry.fields(("run", "paths", *needed), required=("run", *needed))
         if not fields["run"].text().strip():
             entry.fail("the command is empty", "Write the command, or remove the entry.")
-        globs = {key: tuple(glob.text() for glob in value.each()) for key, value in fields.items() if key != "run"}
+        globs = {key: _texts(value) for key, value in fields.items() if key != "run"}
         commands.append(Command(fields["run"].text().strip(), **globs))
     return tuple(commands)
 
@@ -80,9 +87,13 @@ def _co_author(node: Node) -> str:
     return node.text().strip()
 
 
-def _seconds(node: Node) -> float:
+def _texts(node: Node) -> tuple[str, ...]:
+    return tuple(member.text() for member in node.each())
+
+
+def _amount(node: Node) -> float:
     if not 0 < node.number() <= 10**6:
-        node.fail("`timeout` is out of range", "Give the seconds that one command may take, from 1 to 1000000.")
+        node.fail(f"{node.label} is out of range", "Give a number from 1 to 1000000.")
     return node.number()
 
 

@@ -2,6 +2,9 @@ import os
 import sys
 import time
 
+import psutil
+import pytest
+
 from holdwater.core import environment, process
 
 
@@ -34,3 +37,32 @@ def test_what_uv_run_adds_is_taken_away(monkeypatch, folder):
     monkeypatch.setenv("PATH", f"{own}:{theirs}/bin:/usr/bin")
     env = environment.user_environment()
     assert (env["PATH"], env["VIRTUAL_ENV"]) == (f"{theirs}/bin:/usr/bin", str(theirs))
+
+
+@pytest.mark.parametrize(
+    ("block", "code", "printed"),
+    [
+        ("false\necho passed", 1, ""),
+        ("true && false\necho passed", 1, ""),
+        ("! true\necho passed", 1, ""),
+        ("true &&\n  echo one\necho two", 0, "one\ntwo\n"),
+        ("[ -f none ] && rm none\necho passed", 0, "passed\n"),
+        ("false\necho $?", 0, "1\n"),
+        ("set +e\ntrue && false\necho passed", 0, "passed\n"),
+        ("cat <<END\na && b\n! c\nEND", 0, "a && b\n! c\n"),
+        ("echo 'a && b\nc'", 0, "a && b\nc\n"),
+        ("false; echo one line", 0, "one line\n"),
+    ],
+)
+def test_a_block_stops_at_its_first_failing_line(folder, block, code, printed):
+    assert process.run(block, folder.path, timeout=60)[:2] == (code, printed)
+
+
+def test_what_a_command_leaves_running_is_ended(folder):
+    left = "sleep 60 > /dev/null 2>&1 & echo $!"
+    with process.owning_descendants():
+        grouped = psutil.Process(int(process.run(left, folder.path, timeout=60).stdout))
+        grouped.wait(10)
+        daemon = psutil.Process(int(process.run(f"setsid sh -c '{left}'", folder.path, timeout=60).stdout))
+        assert daemon.status() != psutil.STATUS_ZOMBIE
+    assert daemon.wait(10) == -9

@@ -73,7 +73,7 @@ def test_settings_are_read_with_every_key(folder):
         "timeout: 5\nlessons: docs\\incidents\n"
     )
     folder.write(".holdwater.yaml", written.replace("\n", "\r\n").encode("utf-16"))
-    assert settings.load(folder.path, DEFAULTS, LIMITS) == (
+    assert settings.load(folder.path, DEFAULTS, LIMITS) == settings.Settings(
         (Command("ruff format {files}"), Command("pytest", ("api/**",))),
         (Command("make test"),),
         (Command("gen", outputs=("gen/**",)),),

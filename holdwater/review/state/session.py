@@ -166,4 +166,5 @@ def _plan(stored: dict[str, Any]) -> Plan:
         key: tuple(Command(c["run"], tuple(c["paths"]), tuple(c["outputs"])) for c in stored["settings"][key])
         for key in ("verify", "before_push", "regenerate")
     }
-    return Plan(**stored)._replace(settings=Settings(**stored["settings"] | commands))
+    rules = Settings(**stored["settings"] | commands)
+    return Plan(**stored)._replace(settings=rules._replace(notes=tuple(rules.notes)))
