@@ -23,20 +23,27 @@ sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 import config
 from holdwater.core import bundle, cli
 from holdwater.core.errors import BadInput, Gate, Problem
+from holdwater.core.values import Api
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
     from pathlib import Path
 
     from holdwater.core.git import Repo
+    from holdwater.core.settings import Settings
     from holdwater.review.findings.filter import Sifted
     from holdwater.review.fixing.draft import Draft
+    from holdwater.review.fixing.workspace import Workspace
     from holdwater.review.model.pull_request import PullRequest
     from holdwater.review.model.records import Entry, Fix
     from holdwater.review.model.source import Source
-    from holdwater.review.publishing.publication import Publication
+    from holdwater.review.publishing.publication import Event, Publication
+    from holdwater.review.publishing.push import Pushed
     from holdwater.review.state.session import Session
 
-# The ten stages
+API = Api(config.ROUTES, config.PACING, config.LIMITS)
+
+# The ten stages. Each imports its own, so that `--help` and `status` start fast.
 
 
 def fetch(repo: Repo | None, options: argparse.Namespace) -> tuple[Source, PullRequest]:
@@ -44,8 +51,10 @@ def fetch(repo: Repo | None, options: argparse.Namespace) -> tuple[Source, PullR
     from holdwater.review.fetching import intake
 
     if options.files:
-        return intake.from_files(repo, options.files, options.viewer, options.pr, options.repo, config)
-    return intake.from_github(repo, options.pr, options.repo, config)
+        return intake.from_files(repo, options.files, options.viewer, options.pr, options.repo, API)
+    from holdwater.review.forges import locate
+
+    return locate.pull_request(repo, options.pr, options.repo, API)
 
 
 def filter_comments(session: Session, pr: PullRequest, everything: bool) -> Sifted:
@@ -58,39 +67,38 @@ def filter_comments(session: Session, pr: PullRequest, everything: bool) -> Sift
 
 def assess(session: Session, decided: list[Entry], checks: list[str]) -> dict[str, Any]:
     """3. Reviewers can be wrong, so each comment is judged: address, defer or disagree. The result is a plan."""
-    from holdwater.review.planning import plan
+    from holdwater.review.planning import plan, presentation
 
-    changes = plan.merge(session, decided, config)
-    session.plan = plan.make(session, checks, cli.on_terminal(), changes, config)
+    changes = plan.merge(session, decided, config.COMMIT)
+    session.plan = plan.make(session, checks, cli.on_terminal(), changes, settings_of, config.COMMIT)
     session.save()
-    return plan.describe(session, session.plan, config)
+    return presentation.describe(session, session.plan, config.COMMIT)
 
 
 def confirm(session: Session, plan_id: str, include: list[str]) -> None:
     """4. The work pauses here until the user says yes to that very plan. No code changes, and nothing runs, before."""
-    from holdwater.review.planning import confirm
+    from holdwater.review.planning.confirm import record
 
-    confirm.record(session, plan_id, include, config)
+    record(session, plan_id, include, settings_of)
 
 
-def fix(draft: Draft, options: argparse.Namespace) -> None:
+def fix(draft: Draft, options: argparse.Namespace) -> Draft:
     """5. The edit is the agent's or the reviewer's. It is to source files only, never to generated ones."""
     from holdwater.review.fixing import suggestion
+    from holdwater.review.fixing.draft import settle_files
 
-    draft.choose(options.also, options.without)
-    if options.suggestion:
-        suggestion.apply(draft)
+    settle_files(draft)
+    return suggestion.apply(draft) if options.suggestion else draft
 
 
-def regenerate(draft: Draft) -> None:
+def regenerate(draft: Draft) -> Draft:
     """6. Derived files are rebuilt from the edited source, so that both go into one commit."""
     from holdwater.review.fixing import regeneration
 
-    regeneration.run(draft)
-    draft.require_a_change()
+    return regeneration.run(draft)
 
 
-def verify(draft: Draft) -> list[str]:
+def verify(draft: Draft) -> tuple[Draft, list[str]]:
     """7. The formatter, the linter and the tests pass before there is a commit to cite."""
     from holdwater.review.fixing import checks
 
@@ -99,23 +107,23 @@ def verify(draft: Draft) -> list[str]:
 
 def commit(draft: Draft, subject: str, words: dict[str, str]) -> tuple[Fix, list[str]]:
     """8. One commit per comment, unless several share a root cause: `fix: SUBJECT`, with Co-Authored-By."""
-    from holdwater.review.fixing import commit
+    from holdwater.review.fixing.commit import make
 
-    return commit.make(draft, subject, words)
+    return make(draft, subject, words)
 
 
-def push(publication: Publication) -> None:
+def push(publication: Publication) -> Pushed:
     """9. A reply may cite only what the reviewer can open, so each commit is first seen on the pull request."""
-    from holdwater.review.publishing import push
+    from holdwater.review.publishing.push import run
 
-    push.run(publication)
+    return run(publication)
 
 
-def reply(publication: Publication) -> None:
+def reply(publication: Publication, pushed: Pushed) -> None:
     """10. Exactly once, in the comment's own thread (pulls/comments/{id}/replies). A serious fix leaves a lesson."""
     from holdwater.review.publishing import posting
 
-    posting.run(publication, teach=lambda entry: record_lesson(publication.session, entry))
+    posting.run(publication, pushed, teach=lambda entry: record_lesson(publication.space.session, entry))
 
 
 # The loop
@@ -123,13 +131,13 @@ def reply(publication: Publication) -> None:
 
 def recall_lessons(repo: Repo | None, sifted: Sifted) -> list[dict[str, Any]]:
     """Before the assessment, what went wrong in these files before."""
-    from holdwater.incidents import lessons
     from holdwater.review.publishing import lesson
 
     paths = sorted({item.path for item in sifted.items if item.path})
-    folder = lesson.stored(repo, config, sifted.warnings.append)
-    if not (paths and folder):
+    if not ((folder := lesson.stored(repo, settings_of, sifted.warnings.append)) and paths):
         return []
+    from holdwater.incidents import lessons
+
     return lessons.recall(folder, config.LIMITS, paths=paths, most=config.DEFAULTS.lessons_shown)
 
 
@@ -141,15 +149,39 @@ def record_lesson(session: Session, entry: Entry) -> Path:
     return lessons.record(**lesson.of(session, entry))
 
 
+def with_lessons(listing: str, recalled: list[dict[str, Any]]) -> str:
+    if not recalled:
+        return listing
+    from holdwater.incidents import lessons
+
+    return f"{listing}\n{lessons.render(recalled)}"
+
+
 # The commands
 
 
-def run_fetch(options: argparse.Namespace) -> cli.Result:
-    from holdwater.incidents.lessons import render as render_lessons
-    from holdwater.review.fetching import intake
+def settings_of(root: Path) -> Settings:
+    from holdwater.core import settings
+
+    return settings.load(root, config.DEFAULTS, config.LIMITS)
+
+
+def workspace() -> AbstractContextManager[Workspace]:
+    from holdwater.review.fixing.workspace import opened
+
+    return opened(config.COMMIT, config.LIMITS.output_bytes)
+
+
+def next_step(session: Session) -> dict[str, str]:
     from holdwater.review.planning import progress
+
+    return {"next": progress.next_step(session)}
+
+
+def run_fetch(options: argparse.Namespace) -> cli.Result:
+    from holdwater.review.fetching import intake
     from holdwater.review.state.session import for_source, repository
-    from holdwater.review.views.listing import render as render_listing
+    from holdwater.review.views import listing
 
     if options.viewer and not options.files:
         raise BadInput("--as goes with --from: on GitHub, the token says who you are.", "Leave it out.")
@@ -157,7 +189,7 @@ def run_fetch(options: argparse.Namespace) -> cli.Result:
     source, pr = fetch(repo, options)
     with for_source(repo, source).locked() as session:
         sifted = filter_comments(session, pr, options.all)
-        sifted = intake.remember(session, source, pr, sifted, config)
+        sifted = intake.remember(session, source, pr, sifted, config.LIMITS)
     lessons = recall_lessons(repo, sifted)
     data = {
         "pr": {"repo": pr.repo, "number": pr.number},
@@ -166,109 +198,100 @@ def run_fetch(options: argparse.Namespace) -> cli.Result:
         "warnings": sifted.warnings,
         "lessons": lessons,
         "decisions_file": str(session.decisions_file) if session.undecided else None,
+        **next_step(session),
     }
     if not session.listed and not session.open_entries:  # no unaddressed comments remain: say so, and stop
         data["next"] = "Nothing is left to answer. Stop here."
-    else:
-        data["next"] = progress.next_step(session)
-
-    def text() -> str:
-        listing = render_listing(pr, sifted.items, sifted.skipped, sifted.warnings)
-        return f"{listing}\n{render_lessons(lessons)}" if lessons else listing
-
-    return cli.Result(data, text)
+    return cli.Result(data, lambda: with_lessons(listing.render(pr, *sifted), lessons))
 
 
 def run_show(options: argparse.Namespace) -> cli.Result:
-    from holdwater.review.planning import progress
     from holdwater.review.state.session import current
     from holdwater.review.views import show
 
     session = current()
-    data = show.item(session, options.id, config) | {"next": progress.next_step(session)}
-    return cli.shown("review/show.md", data)
+    return cli.shown("review/show.md", show.item(session, options.id, settings_of) | next_step(session))
 
 
 def run_assess(options: argparse.Namespace) -> cli.Result:
-    from holdwater.review.fixing import workspace
-    from holdwater.review.planning import decisions, progress
+    from holdwater.review.planning import decisions
 
-    with workspace.opened(config) as space:
-        session = space.session
-        decided = decisions.read(options.file, session, config.LIMITS) if options.file else []
-        data = assess(session, decided, options.verify) | {"next": progress.next_step(session)}
+    with workspace() as space:
+        decided = decisions.read(options.file, space.session, config.LIMITS) if options.file else []
+        data = assess(space.session, decided, options.verify) | next_step(space.session)
     return cli.shown("review/plan.md", data)._replace(paged_by=("assess",))
 
 
 def run_confirm(options: argparse.Namespace) -> cli.Result:
-    from holdwater.review.fixing import workspace
-    from holdwater.review.planning import progress
-
-    with workspace.opened(config) as space:
+    with workspace() as space:
         confirm(space.session, options.plan_id, options.include)
-    data = {"plan_id": space.session.confirmed, "next": progress.next_step(space.session)}
-    return cli.Result(data, f"Plan {data['plan_id']} is confirmed.")
+    return cli.Result({"plan_id": space.plan.id} | next_step(space.session), f"Plan {space.plan.id} is confirmed.")
 
 
 def run_commit(options: argparse.Namespace) -> cli.Result:
-    from holdwater.review.fixing import workspace
-    from holdwater.review.fixing.commit import existing
-    from holdwater.review.fixing.commit import words as words_commit
-    from holdwater.review.fixing.draft import Draft
-    from holdwater.review.planning import progress
+    from holdwater.review.fixing import verdicts
+    from holdwater.review.fixing.commit import existing, words
+    from holdwater.review.fixing.draft import begin
+    from holdwater.review.planning import approval, replies
 
     passed: list[str] = []
-    with workspace.opened(config) as space:
-        draft = Draft(space, options.id)
-        words = words_commit(draft, options.reason, options.cause, options.prevent, options.verdict)
-        if not (made := existing(draft, options.same_as, words, bool(options.also))):
-            fix(draft, options)
-            regenerate(draft)
-            passed = verify(draft)
-            made = commit(draft, options.subject, words)
+    with workspace() as space:
+        approval.require(space.session, settings_of)
+        draft = begin(space, options.id, options.also, options.without)
+        told = words(options.reason, options.cause, options.prevent)
+        verdict = verdicts.read(space.repo, options.verdict) if options.verdict else None
+        if not (made := existing(draft, options.same_as, told, bool(verdict))):
+            draft, passed = verify(regenerate(fix(draft, options)))
+            made = commit(draft, options.subject, told)
+        if verdict:
+            verdicts.cite(draft, verdict, made[0].sha)
     data = {"sha": made[0].sha, "subject": made[0].subject, "files": made[1], "ids": [e.id for e in draft.group]}
-    more = {"verified": passed, "warnings": space.warnings, "next": progress.next_step(space.session)}
-    return cli.shown("review/committed.md", data | more)
+    more = {"verified": passed, "reworded": replies.reworded(space.session.open_entries), "warnings": space.warnings}
+    return cli.shown("review/committed.md", data | more | next_step(space.session))
 
 
 def run_publish(options: argparse.Namespace) -> cli.Result:
-    from holdwater.review.fixing import workspace
-    from holdwater.review.publishing.publication import Publication
+    from holdwater.review.fetching import intake
+    from holdwater.review.planning import approval
+    from holdwater.review.publishing.publication import LiveReview, Publication, outcome
 
-    with workspace.opened(config) as space:
-        publication = Publication(space, options.dry_run)
+    events: list[Event] = []
+    with workspace() as space:
         try:
-            push(publication)
-            reply(publication)
+            approval.require(space.session, settings_of)
+            review = LiveReview(intake.forge_of(space.session, API), space.session, config.PACING)
+            publication = Publication(space, review, options.dry_run, events.append)
+            reply(publication, push(publication))
         except Problem as problem:
-            problem.data |= publication.outcome() | {"next": problem.fix}
+            problem.data |= outcome(space, events, options.dry_run) | {"next": problem.fix}
             raise
-    return cli.shown("review/published.md", publication.outcome(), Gate.code if publication.held else 0)
+    data = outcome(space, events, options.dry_run)
+    return cli.shown("review/published.md", data, Gate.code if data["held"] else 0)
 
 
 def run_status(_: argparse.Namespace) -> cli.Result:
-    from holdwater.review.state import session
+    from holdwater.review.state.session import find
     from holdwater.review.views import status
 
-    return status.report(session.find(), config)
+    return status.report(find(), settings_of)
 
 
 def run_abort(_: argparse.Namespace) -> cli.Result:
-    from holdwater.review.fixing import workspace
-
-    with workspace.opened(config) as space:
+    with workspace() as space:
         space.session.forget_plan()
         space.session.save()
     return cli.Result({"next": cli.command("fetch")}, "The plan is forgotten. Commits and edits are as they were.")
 
 
 def run_without_command(options: argparse.Namespace) -> cli.Result:
-    from holdwater.review.views import demo, walk
-
     if options.demo:
+        from holdwater.review.views import demo
+
         return demo.run(__file__, quiet=hasattr(options, "json"))
     if cli.on_terminal() and not hasattr(options, "json") and not hasattr(options, "page"):
-        return walk.Walk(run, config).through(options)
+        from holdwater.review.views.walk import Walk
+
+        return Walk(run, config.COMMIT, config.LIMITS).through(options)
     return run_fetch(options)
 
 

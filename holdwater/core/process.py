@@ -87,12 +87,14 @@ def run(
     trace: Path | None = None,
     attended: bool = False,
     grace: float = GRACE,
+    inherits: int | None = None,
 ) -> Ran:
     """Run a string through the shell, or a list as it is, with no input. What it leaves running in its group is ended.
 
     `env` is laid over the user's environment; None unsets. Past `keep` bytes, the middle of each stream is cut.
     The child is ended if we are killed, and `trace` then tells `wait_for_orphan` when that was. An `attended` child is
-    the user's own git: it may prompt on the terminal, and the daemons that it starts are spared.
+    the user's own git: it may prompt on the terminal, and the daemons that it starts are spared. `inherits` is a
+    file descriptor to leave open for it.
     """
     detached = not (attended and sys.stdin.isatty())
     has_watcher = detached and os.name != "nt"
@@ -100,7 +102,7 @@ def run(
         command = (*_ON_OUR_WORD, *(shell(command) if isinstance(command, str) else command))
     started = time.monotonic()
     try:
-        child = _start(command, cwd, env, subprocess.PIPE if has_watcher else None, detached)
+        child = _start(command, cwd, env, subprocess.PIPE if has_watcher else None, detached, inherits)
     except (FileNotFoundError, PermissionError) as error:
         return _not_started(error)
     streams = [_Capture(pipe, keep) for pipe in (child.stdout, child.stderr) if pipe]
@@ -142,6 +144,7 @@ def _start(
     env: Mapping[str, str | None] | None,
     stdin: bytes | int | None,
     detached: bool,
+    inherits: int | None = None,
 ) -> subprocess.Popen[bytes]:
     with contextlib.ExitStack() as stack:
         source: IO[bytes] | int = stdin if isinstance(stdin, int) else subprocess.DEVNULL
@@ -159,6 +162,7 @@ def _start(
             stderr=subprocess.PIPE,
             bufsize=0,
             start_new_session=detached,
+            pass_fds=[inherits] if inherits else [],
         )
 
 

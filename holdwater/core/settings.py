@@ -39,6 +39,9 @@ class Settings(NamedTuple):
     file_mb: float = 1024
 
 
+Load = Callable[[Path], Settings]  # `load`, with the defaults and the limits given
+
+
 def load(root: Path, defaults: Defaults, limits: Limits) -> Settings:
     fields: dict[str, Node] = {}
     if (root / FILE).exists():

@@ -1,6 +1,6 @@
 """The types of the values in config.py. Named tuples, since importing dataclasses would slow every `--help`."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 
 class Routes(NamedTuple):
@@ -49,11 +49,9 @@ class Limits(NamedTuple):
     output_bytes: int
 
 
-class Config(Protocol):
-    """config.py as a whole, which a root script hands to the package."""
+class Api(NamedTuple):
+    """What a forge needs of them."""
 
-    ROUTES: Routes
-    COMMIT: CommitFormat
-    DEFAULTS: Defaults
-    PACING: Pacing
-    LIMITS: Limits
+    routes: Routes
+    pacing: Pacing
+    limits: Limits

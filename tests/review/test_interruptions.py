@@ -14,14 +14,21 @@ SETTINGS = """
 verify: ["echo '# formatted' >> notes.txt"]
 regenerate: [{run: tr a-z A-Z < pager.py > api.txt, outputs: [api.txt]}]
 """
-# Counts the script's own git commands, and kills the script just before or just after the chosen one.
+# A moment is just before or just after one of the script's own git commands, if anything on disk has changed since the
+# last such moment. This counts them, and kills the script at the chosen one.
 KILLING_GIT = """#!/bin/sh
 [ "$PPID" = "$SCRIPT_PID" ] || exec {git} "$@"
-read -r left < {counter}
-echo $((left - 1)) > {counter}
-[ "$left" = 0 ] || exec {git} "$@"
-[ {when} = before ] || {git} "$@"
-kill -9 "$SCRIPT_PID"
+moment() {{
+    [ -n "$(find {folder}/shop {folder}/remote.git -cnewer {counter} -print -quit)" ] || return 0
+    read -r left < {counter}
+    echo $((left - 1)) > {counter}
+    [ "$left" != 0 ] || {{ kill -9 "$SCRIPT_PID"; exit; }}
+}}
+moment
+{git} "$@"
+code=$?
+moment
+exit $code
 """
 
 
@@ -55,9 +62,9 @@ class Scene:
         shutil.copytree(self._saved, self.shop.path.parent, symlinks=True)
         vars(self.shop.pull).update(copy.deepcopy(self._pull))
 
-    def killed_at_git(self, command, number, when):
+    def killed_at_git(self, command, number):
         folder = self.shop.path.parent
-        script = KILLING_GIT.format(git=shutil.which("git"), counter=folder / "counter", when=when)
+        script = KILLING_GIT.format(git=shutil.which("git"), counter=folder / "counter", folder=folder)
         self.shop.write("../bin/git", script).chmod(0o755)
         self.shop.write("../counter", f"{number}\n")
         run = self.shop.resolver(*command, env={"PATH": f"{folder}/bin:{os.environ['PATH']}"}, expect=None)
@@ -82,29 +89,27 @@ def scene(shop, tmp_path_factory):
     return Scene(shop, tmp_path_factory.mktemp("saved") / "scene")
 
 
-@pytest.mark.parametrize("when", ["before", "after"])
-def test_commit_killed_at_every_git_command(scene, when):
+def test_commit_killed_at_every_git_command(scene):
     scene.mark()
     for number in itertools.count():
-        if not scene.killed_at_git(["commit", scene.id], number, when):
+        if not scene.killed_at_git(["commit", scene.id], number):
             break
         assert scene.shop.json("commit", scene.id)["sha"] == scene.shop.head, number
         scene.check_commit()
         scene.rewind()
-    assert number > 15
+    assert number > 10
 
 
-@pytest.mark.parametrize("when", ["before", "after"])
-def test_publish_killed_at_every_git_command(scene, when):
+def test_publish_killed_at_every_git_command(scene):
     scene.shop.resolver("commit", scene.id)
     scene.mark()
     for number in itertools.count():
-        if not scene.killed_at_git(["publish"], number, when):
+        if not scene.killed_at_git(["publish"], number):
             break
         scene.shop.resolver("publish")
         scene.check_published()
         scene.rewind()
-    assert number > 10
+    assert number > 5
 
 
 def strike(scene, when, counts, fault):
@@ -127,7 +132,7 @@ def strike(scene, when, counts, fault):
 
 @pytest.mark.parametrize("when", ["before", "after"])
 def test_publish_killed_at_every_request(scene, when):
-    assert list(strike(scene, when, lambda request: True, lambda: scene.shop.kill() or github.DROP)) == [-9] * 6
+    assert list(strike(scene, when, lambda request: True, lambda: scene.shop.kill() or github.DROP)) == [-9] * 7
 
 
 @pytest.mark.parametrize("when", ["before", "after"])

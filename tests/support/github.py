@@ -1,8 +1,11 @@
 """GitHub on loopback: real HTTP and real GraphQL over one pull request, with faults on demand."""
 
+import base64
 import functools
 import json
+import os
 import re
+import subprocess
 import threading
 import time
 from dataclasses import dataclass
@@ -172,13 +175,36 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         address, sent = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if ".git/" in address.path:
+            return self._git(address, sent)
         token = self.headers.get("Authorization", "").partition(" ")[2]
         request = Request(self.command, address.path, dict(parse_qsl(address.query)), json.loads(sent or "{}"), token)
         if (answer := self._github.answer(request)) == DROP:
             self.close_connection = True
-            return
-        status, body, headers = (*answer, {})[:3]
-        content = json.dumps(body).encode()
+            return None
+        self._send(*answer)
+
+    def _git(self, address, sent):
+        """Git's own smart HTTP, for those who give the token."""
+        if (
+            self.headers.get("Authorization")
+            != "Basic " + base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
+        ):
+            return self._send(401, b"", {"WWW-Authenticate": "Basic"})
+        cgi = {
+            "PATH_TRANSLATED": f"{self._github.pull.bare}/{address.path.partition('.git/')[2]}",
+            "QUERY_STRING": address.query,
+            "REQUEST_METHOD": self.command,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+            "REMOTE_USER": "pat",
+            "GIT_HTTP_EXPORT_ALL": "1",
+        }
+        done = subprocess.run(["git", "http-backend"], input=sent, env=os.environ | cgi, capture_output=True)
+        head, _, content = done.stdout.partition(b"\r\n\r\n")
+        self._send(200, content, dict(line.split(": ", 1) for line in head.decode().splitlines()))
+
+    def _send(self, status, body, more=()):
+        content, headers = body if isinstance(body, bytes) else json.dumps(body).encode(), dict(more)
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", "Content-Length": len(content), **headers}.items():
             self.send_header(name, str(value))

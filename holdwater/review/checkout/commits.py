@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,8 +39,14 @@ def log(repo: Repo, *revisions: str, most: int = _DEPTH) -> list[Commit]:
     return commits
 
 
+@cache
 def files_of(repo: Repo, sha: str) -> list[str]:
-    return repo.names("diff-tree", "-r", "--root", "--name-only", "--no-commit-id", "--no-renames", sha)
+    return repo.names("diff-tree", "-r", "--root", "-m", "--name-only", "--no-commit-id", "--no-renames", sha)
+
+
+@cache
+def tree_of(repo: Repo, sha: str) -> str:
+    return repo.attempt("rev-parse", "--verify", "--quiet", f"{sha}^{{tree}}").stdout.strip()
 
 
 def is_for(commit: Commit, entry: Entry, style: CommitFormat) -> bool:
@@ -83,12 +89,17 @@ class History:
             return True
         # A twin from the same second with the same message would be the fix's own ancestor.
         heirs = [c for c in found if c.stamp == newest.stamp and not is_ancestor(self._repo, c.sha, newest.sha)]
-        if not heirs:
-            return self._applied(newest.sha) is False
-        had = files_of(self._repo, newest.sha) if self._repo.commit_of(newest.sha) else []
-        lost = {path for path in had if paths.under(path, entry.files)}
-        emptied = bool(lost) and lost.isdisjoint(files_of(self._repo, heirs[0].sha))
-        return heirs[0] not in alive or (emptied and self._applied(newest.sha, lost) is False)
+        if heirs and heirs[0] not in alive:
+            return True
+        return self._lost_a_file(entry, alive) or (not heirs and self._applied(newest.sha) is False)
+
+    def _lost_a_file(self, entry: Entry, alive: list[Commit]) -> bool:
+        """Whether a planned file that the fix changed is no longer changed by what became of it."""
+        sha = entry.fixes[-1].sha
+        had = files_of(self._repo, sha) if self._repo.commit_of(sha) else []
+        lost = {path for path in had if paths.under(path, entry.files)} or set(had)
+        lost -= {path for commit in alive for path in files_of(self._repo, commit.sha)}
+        return bool(lost) and not self._applied(sha, lost) and not self._was_renamed(sha)
 
     def is_undone(self, fix: Fix) -> bool:
         """By a revert's message, or by content, which also sees an undoing by hand."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 from holdwater.core.settings import FILE, Command
 from holdwater.review.checkout import paths
+from holdwater.review.model.records import Entry
 
 _MANIFESTS = {
     **dict.fromkeys(("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml"), "package.json"),
@@ -51,6 +52,12 @@ def explain(repo: Repo, names: Collection[str], rules: Sequence[Command]) -> dic
         elif attribute.get(name) in ("set", "true"):
             found[name] = ".gitattributes marks it linguist-generated"
     return found
+
+
+def commented_on(repo: Repo, entries: Iterable[Entry], rules: Sequence[Command]) -> dict[str, str]:
+    """The same, for the files that these findings are about."""
+    names = (paths.inside(repo.root, entry.finding.path or "") for entry in entries)
+    return explain(repo, {name for name in names if name}, rules)
 
 
 def manifest_of(name: str) -> str | None:

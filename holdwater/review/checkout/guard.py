@@ -10,47 +10,53 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
-import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from holdwater.core import process, state
+from holdwater.core import files, process, state
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
-from holdwater.review.checkout import worktree
+from holdwater.review.checkout import kept, worktree
+from holdwater.review.checkout.index import PrivateIndex
 from holdwater.review.checkout.worktree import FOLDER, MISSING, Change, Tree
 
 VERSION = 1
 Adopt = Callable[[list[str]], Collection[str]]
 
 
+class _Journal(NamedTuple):
+    before: Tree
+    fix: Sequence[str]  # may be reformatted, but not wiped
+    ours: Sequence[str]  # may change at will
+    commits: bool  # whether HEAD may move on by one commit
+
+
 class Guard:
     def __init__(self, repo: Repo, warn: Callable[[str], None]) -> None:
         self._repo, self._warn = repo, warn
         self.folder = worktree.state_folder(repo)
-        self.trace = self.folder / "trace"
+        self.trace, self.index = self.folder / "trace", PrivateIndex(repo, self.folder)
         self._journal, self._copies = self.folder / "journal.json", self.folder / "copies"
-        self._kept = repo.state_dir / "kept" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+        self._kept = kept.Kept(repo.state_dir)
         self._copied: dict[str, str] = {}
         self.made: list[str] = []  # new files, which are never deleted
+
+    @property
+    def is_interrupted(self) -> bool:
+        return self._journal.exists()
 
     @contextlib.contextmanager
     def watching(
         self, before: Tree, fix: Collection[str] = (), ours: Collection[str] = (), commits: bool = False
     ) -> Iterator[None]:
-        """The `fix` may be reformatted but not wiped. `ours` may change at will, and with `commits`, so may HEAD."""
         for name, mark in before.fingerprints.items():
             if mark not in (MISSING, FOLDER, self._copied.get(name)) and not worktree.is_litter(name):
-                _copy(self._repo.root / name, self._copies / name, mark.startswith("large"))
+                _set_aside(self._repo.root / name, self._copies / name, mark.startswith("large"))
                 self._copied[name] = mark
         self.trace.unlink(missing_ok=True)
-        state.save(
-            self._journal,
-            VERSION,
-            {"before": before, "fix": list(fix), "ours": list(ours), "commits": commits},
-            exact=("before", "fix", "ours"),
-        )
+        self.index.lend()
+        state.save(self._journal, VERSION, _Journal(before, [*fix], [*ours], commits)._asdict(), exact=_Journal._fields)
         try:
             yield
         except BaseException:
@@ -59,57 +65,75 @@ class Guard:
 
     def finish(self, ran: process.Ran | None, adopt: Adopt | None = None) -> Tree:
         """Put things back, except the changed paths that `adopt` picks. Returns the tree as it then is."""
-        journal = state.load(self._journal, VERSION)
+        journal = self._read_journal()
         assert journal
         return self._put_back(journal, ran, adopt, until=None)
 
     def recover(self) -> None:
         """After a kill. What changed later than the command's last moment is the user's doing, and stays."""
-        if journal := state.load(self._journal, VERSION):
-            self._put_back(journal, None, None, until=process.wait_for_orphan(self.trace))
+        if journal := self._read_journal():
+            for name in self._put_back(journal, None, None, until=process.wait_for_orphan(self.trace)).changes:
+                if name.endswith(files.DRAFT):
+                    (self._repo.root / name).unlink()
         self.close()
 
     def close(self) -> None:
         """The copies serve one command after another, and go once no journal needs them."""
-        if not self._journal.exists():
+        if not self.is_interrupted:
             shutil.rmtree(self._copies, ignore_errors=True)
             self._copied.clear()
+            self.index.forget()
+            self._kept.prune()
 
-    def _put_back(
-        self, journal: dict[str, Any], ran: process.Ran | None, adopt: Adopt | None, until: int | None
-    ) -> Tree:
-        head, branch, stored = journal["before"]
-        before = {name: Change(*change) for name, change in stored.items()}
-        now = worktree.read(self._repo)
-        moved = now.head != head and not (journal["commits"] and self._is_child(now.head, head))
-        if moved or now.branch != branch:
+    def put_index_back(self, until: int | None) -> bool:
+        if changed := self.index.was_changed(until):
+            self._kept.add(self._repo.git_dir / "index", "git-index")
+            self.index.put_back()
+            self._warn(f"Put back what was staged before a command ran. The changed index is in {self._kept.folder}.")
+        self.index.forget()
+        return changed
+
+    def _read_journal(self) -> _Journal | None:
+        if not (stored := state.load(self._journal, VERSION)):
+            return None
+        head, branch, changes = stored["before"]
+        before = Tree(head, branch, {name: Change(*change) for name, change in changes.items()})
+        return _Journal(before, stored["fix"], stored["ours"], stored["commits"])
+
+    def _put_back(self, journal: _Journal, ran: process.Ran | None, adopt: Adopt | None, until: int | None) -> Tree:
+        before, now = journal.before.changes, worktree.read(self._repo)
+        if self._has_moved(journal, now):
             return self._give_up(before, now, quietly=not ran)
+        if now.head == journal.before.head and self.put_index_back(until):
+            now = worktree.read(self._repo)
         changed = [n for n in {**before, **now.changes} if self._differs(n, before, now) and not worktree.is_litter(n)]
-        # A formatter that is cut short may leave half a file, so then even the fix goes back to how it was.
-        free: set[str] = set()
-        if now.head != head:
-            free = {*journal["fix"]}
-        elif ran and not ran.timed_out:
-            reworded = [name for name in changed if name in journal["fix"] and not self._is_wiped(name, now, ran)]
-            free = {*reworded, *journal["ours"], *(adopt(changed) if adopt else ())}
-        for name in {*changed} & {*journal["fix"]} & free:
-            self._keep(self._copies / name, f"before/{name}")
-        restored, left = [], []
-        for name in (name for name in changed if name not in free):
-            if until is not None and self._is_later_edit(name, until):
-                left += [name] if name in before else []
-            elif name in before or not now.changes[name].is_new:
-                restored.append(name)
-            else:
-                self.made.append(name)
-        index = self._repo.git_dir / "index"
-        restaged = now.head == head and (until is None or (index.exists() and index.stat().st_mtime_ns <= until))
-        restaged = restaged and self._restage(before, now)
-        self._restore(restored, before)
-        if kept := [name for name in left if self._keep(self._copies / name, f"before/{name}")]:
-            self._warn(f"Left as they are now: {worktree.some(kept)}. Earlier versions are in {self._kept}.")
+        free = self._free_to_change(journal, changed, now, ran, adopt)
+        self._keep_earlier({*changed} & {*journal.fix} & free)
+        unasked = {*changed} - free
+        later = {name for name in unasked if until is not None and self._is_later_edit(name, until)}
+        new = {name for name in unasked - later if name not in before and now.changes[name].is_new}
+        self.made += sorted(new)
+        if restored := sorted(unasked - later - new):
+            now = self._restore(restored, before)
+        if left := self._keep_earlier(later & before.keys()):
+            self._warn(f"Left as they are now: {worktree.some(left)}. Earlier versions are in {self._kept.folder}.")
         self._journal.unlink()
-        return worktree.read(self._repo) if restored or restaged else now
+        return now
+
+    def _has_moved(self, journal: _Journal, now: Tree) -> bool:
+        if now.head == journal.before.head or now.branch != journal.before.branch:
+            return now.branch != journal.before.branch
+        return not (journal.commits and self._repo.commit_of(f"{now.head}^") == journal.before.head)
+
+    def _free_to_change(
+        self, journal: _Journal, changed: list[str], now: Tree, ran: process.Ran | None, adopt: Adopt | None
+    ) -> set[str]:
+        if now.head != journal.before.head:
+            return {*journal.fix}
+        if not ran or ran.timed_out:  # a formatter that is cut short may leave half a file, so even the fix goes back
+            return set()
+        reworded = [name for name in changed if name in journal.fix and not self._is_wiped(name, now, ran)]
+        return {*reworded, *journal.ours, *(adopt(changed) if adopt else ())}
 
     def _is_wiped(self, name: str, now: Tree, ran: process.Ran) -> bool:
         """Deleted or emptied, or undone by a command that failed. A passing formatter may undo a change of layout."""
@@ -117,16 +141,13 @@ class Guard:
         if not os.path.lexists(path) or not path.lstat().st_size:
             return True
         if name not in now.changes and ran.ok:
-            self._warn(f"A command undid the edit to {name}. The edited version is in {self._kept}.")
+            self._warn(f"A command undid the edit to {name}. The edited version is in {self._kept.folder}.")
         return name not in now.changes and not ran.ok
 
     def _differs(self, name: str, before: dict[str, Change], now: Tree) -> bool:
         present = now.changes[name].fingerprint if name in now.changes else worktree.fingerprint(self._repo.root / name)
         earlier = before[name].fingerprint if name in before else None
         return present != earlier and FOLDER not in (present, earlier)
-
-    def _is_child(self, commit: str, parent: str) -> bool:
-        return self._repo.commit_of(f"{commit}^") == parent
 
     def _is_later_edit(self, name: str, until: int) -> bool:
         path = self._repo.root / name
@@ -135,67 +156,48 @@ class Guard:
         folder = next(parent for parent in path.parents if parent.exists())
         return not os.path.lexists(self._copies / name) and folder.stat().st_mtime_ns > until
 
-    def _restore(self, names: list[str], before: dict[str, Change]) -> None:
-        displaced = [self._keep(self._repo.root / name, name) for name in names]
+    def _restore(self, names: list[str], before: dict[str, Change]) -> Tree:
+        root, clean = self._repo.root, [name for name in names if name not in before]
+        displaced = [self._kept.add(root / name, name) for name in names]
+        if clean:
+            self._copied = {name: mark for name, mark in self._copied.items() if name not in clean}
+            listed = "".join(f"{name}\0" for name in clean)
+            self._repo.git("checkout-index", "--force", f"--prefix={self._copies}/", "-z", "--stdin", stdin=listed)
         for name in names:
             if name in before and before[name].fingerprint == MISSING:
-                (self._repo.root / name).unlink(missing_ok=True)
-            elif name in before:
-                _copy(self._copies / name, self._repo.root / name)
-        if clean := "".join(f"{name}\0" for name in names if name not in before):
-            self._repo.git("checkout-index", "--force", "-z", "--stdin", stdin=clean)
-        if names:
-            where = f" The changed versions are in {self._kept}, in case they are your own edits." * any(displaced)
-            self._warn(f"Put back what changed while a command ran: {worktree.some(names)}.{where}")
-
-    def _restage(self, before: dict[str, Change], now: Tree) -> bool:
-        """Undo what a command staged or unstaged."""
-        lines, intended = [], []
-        for name in {**before, **now.changes}:
-            was, present = before.get(name), now.changes.get(name)
-            if was and was.tracked:
-                wanted = was.staged
-            elif present and present.tracked:
-                wanted = present.committed
+                (root / name).unlink(missing_ok=True)
             else:
-                continue
-            if wanted == "intended":
-                intended += [] if present and present.staged == wanted else [f":(literal){name}"]
-            elif wanted != (present.staged if present else was and was.committed):
-                lines.append(f"{wanted}\t{name}\0")
-        if lines:
-            self._repo.git("update-index", "-z", "--index-info", stdin="".join(lines))
-        if intended:
-            self._repo.attempt("rm", "-q", "--cached", "--force", "--ignore-unmatch", "--", *intended)
-            self._repo.attempt("add", "--intent-to-add", "--", *intended)
-        return bool(lines or intended)
+                kept.copy(self._copies / name, root / name)
+        now = worktree.read(self._repo)
+        # A file that git never checked out, such as one written with LF under autocrlf, had not been converted.
+        for name in (unconverted := now.changes.keys() & clean):
+            blob = self._repo.attempt("cat-file", "blob", f"HEAD:{name}").stdout
+            files.write_atomically(root / name, blob.encode(errors="surrogateescape"))
+        where = f" The changed versions are in {self._kept.folder}, in case they are your own edits."
+        self._warn(
+            f"Put back what changed while a command ran: {worktree.some(names)}.{where if any(displaced) else ''}"
+        )
+        return worktree.read(self._repo) if unconverted else now
 
     def _give_up(self, before: dict[str, Change], now: Tree, quietly: bool) -> Tree:
         """Someone committed or switched branches, so a difference is no longer the command's doing."""
-        changed = [name for name in before if self._differs(name, before, now)]
-        if kept := [name for name in changed if self._keep(self._copies / name, f"before/{name}")]:
-            self._warn(f"HEAD moved, so nothing was put back. {self._kept} has the earlier {worktree.some(kept)}.")
+        if saved := self._keep_earlier([name for name in before if self._differs(name, before, now)]):
+            where = f"{self._kept.folder} has the earlier {worktree.some(saved)}"
+            self._warn(f"HEAD moved, so nothing was put back. {where}.")
         self._journal.unlink()
         if not quietly:
             raise Gate("HEAD moved while a command ran.", "See that the branch is as you want it, then retry.")
         return now
 
-    def _keep(self, path: Path, name: str) -> bool:
-        if not os.path.lexists(path):
-            return False
-        target = self._kept / name
-        while os.path.lexists(target):  # displaced again, by a later command
-            target = target.with_name(target.name + "~")
-        _copy(path, target)
-        return True
+    def _keep_earlier(self, names: Collection[str]) -> list[str]:
+        return [name for name in names if self._kept.add(self._copies / name, f"before/{name}")]
 
 
-def _copy(source: Path, target: Path, link: bool = False) -> None:
-    """Byte for byte. A very large file is linked instead, which guards it against all but a write in place."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.unlink(missing_ok=True)
+def _set_aside(source: Path, target: Path, is_large: bool) -> None:
+    """A very large file is linked, not copied, which guards it against all but a write in place."""
     with contextlib.suppress(OSError):
-        if link:
-            os.link(source, target)
+        if is_large:
+            with files.replacing(target) as draft:
+                os.link(source, draft)
             return
-    shutil.copy(source, target, follow_symlinks=False)
+    kept.copy(source, target)

@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from holdwater.core import environment, files
-from holdwater.core.errors import BadInput
+from holdwater.core import environment
 from holdwater.core.settings import Command
 
 _ROLES = ("format", "lint", "test")
@@ -29,13 +28,8 @@ def detect(root: Path) -> tuple[Command, ...]:
 
 
 def _text(root: Path, *names: str) -> str:
-    texts = []
-    for name in names:
-        try:
-            texts.append(files.read_text(root / name, 2**22) if (root / name).is_file() else "")
-        except BadInput:
-            continue
-    return "\n".join(texts)
+    found = (root / name for name in names if (root / name).is_file())
+    return "\n".join(path.read_text("utf-8-sig", "replace") for path in found)
 
 
 def _has(root: Path, *names: str) -> bool:
@@ -83,6 +77,10 @@ def _python(root: Path) -> Found:
         yield "lint", Command(_python_tool(root, "ruff") + " check --force-exclude {files}", _PYTHON_FILES)
     elif "[flake8]" in config or _has(root, ".flake8"):
         yield "lint", Command(_python_tool(root, "flake8") + " {files}", _PYTHON_FILES)
+    yield from _python_tests(root, config)
+
+
+def _python_tests(root: Path, config: str) -> Found:
     places = ("", "tests/", "test/", "tests/*/", "*/tests/", "src/*/tests/")
     globs = (place + name for place in places for name in ("test_*.py", "*_test.py"))
     test = next((path for glob in globs for path in sorted(root.glob(glob))), None)

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import digest, text
+from holdwater.core import digest, files, text
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 
@@ -101,8 +101,8 @@ _remembered = functools.cache(_digest)
 
 
 def is_litter(path: str) -> bool:
-    """Python writes these on every run, and many projects forget to ignore them."""
-    return "__pycache__" in path.split("/") and path.endswith(".pyc")
+    """Python writes bytecode on every run, and many projects forget to ignore it. A kill can leave a draft of ours."""
+    return ("__pycache__" in path.split("/") and path.endswith(".pyc")) or path.endswith(files.DRAFT)
 
 
 def state_folder(repo: Repo) -> Path:
@@ -126,13 +126,14 @@ def write_committed(repo: Repo, name: str, change: Change | None, root: Path) ->
     path = root / name
     if not change or change.fingerprint == FOLDER or change.committed.startswith(("120000", "160000")):
         return
-    content = None if change.is_new else repo.attempt("cat-file", "--filters", f"HEAD:{name}").stdout
-    path.unlink(missing_ok=True)
-    if content is not None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(0o777 if change.committed.startswith("100755") else 0o666)
-        path.write_bytes(content.encode(errors="surrogateescape"))
-        os.utime(path, (_LONG_AGO, _LONG_AGO))
+    if change.is_new:
+        path.unlink(missing_ok=True)
+        return
+    content = repo.attempt("cat-file", "--filters", f"HEAD:{name}").stdout
+    with files.replacing(path) as draft:
+        draft.touch(0o777 if change.committed.startswith("100755") else 0o666)
+        draft.write_bytes(content.encode(errors="surrogateescape"))
+        os.utime(draft, (_LONG_AGO, _LONG_AGO))
 
 
 def some(names: Iterable[str], most: int = 8) -> str:

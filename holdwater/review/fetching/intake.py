@@ -9,7 +9,7 @@ from pathlib import Path
 from holdwater.core import digest, files, secrets, state
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
-from holdwater.core.values import Config
+from holdwater.core.values import Api, Limits
 from holdwater.review.fetching import worksheet
 from holdwater.review.findings.filter import Sifted
 from holdwater.review.findings.ledger import Ledger
@@ -24,27 +24,21 @@ from holdwater.review.state.session import Session, for_source
 _SKIPPED = "skipped by you"
 
 
-def from_github(repo: Repo | None, pr: str | None, name: str | None, config: Config) -> tuple[Source, PullRequest]:
-    from holdwater.review.forges import locate
-
-    return locate.pull_request(repo, pr, name, config.ROUTES, config.PACING, config.LIMITS)
-
-
 def from_files(
-    repo: Repo | None, names: Sequence[str], viewer: str | None, number: str | None, name: str | None, config: Config
+    repo: Repo | None, names: Sequence[str], viewer: str | None, number: str | None, name: str | None, api: Api
 ) -> tuple[Source, PullRequest]:
     """`number` and `name` say which pull request it is, where the files do not."""
-    kept = [_lasting(repo, file, config) for file in names]
-    pr = saved.read(kept, viewer, config.LIMITS)
+    kept = [_lasting(repo, file, api.limits) for file in names]
+    pr = saved.read(kept, viewer, api.limits)
     if number and not (number.isdecimal() and pr.number in (None, int(number))):
         raise BadInput(f"--pr {number} is not the number of the saved pull request.", "Leave it out.")
     pr = replace(pr, repo=pr.repo or name, number=int(number) if number else pr.number)
     source = Source("", pr.repo, pr.number, tuple(str(path.resolve()) for path in kept), viewer)
-    outbox = Outbox(source, for_source(repo, source).outbox, config.ROUTES, config.LIMITS)
+    outbox = Outbox(source, for_source(repo, source).outbox, api.routes, api.limits)
     return source, outbox.with_replies(pr)
 
 
-def _lasting(repo: Repo | None, name: str, config: Config) -> Path:
+def _lasting(repo: Repo | None, name: str, limits: Limits) -> Path:
     """A pipe can be read only once, and `publish` reads the review again."""
     path = Path(name)
     is_pipe = (
@@ -52,19 +46,19 @@ def _lasting(repo: Repo | None, name: str, config: Config) -> Path:
     )
     if name != "-" and not is_pipe:
         return path
-    content = files.read_argument(name, config.LIMITS.review_bytes)
+    content = files.read_argument(name, limits.review_bytes)
     copy = state.folder_for(repo) / "piped" / f"{digest.of(content)}.json"
     files.write_atomically(copy, secrets.without_tokens(content))
     return copy
 
 
-def forge_of(session: Session, config: Config) -> Forge:
+def forge_of(session: Session, api: Api) -> Forge:
     if session.source.files:
-        return Outbox(session.source, session.outbox, config.ROUTES, config.LIMITS)
+        return Outbox(session.source, session.outbox, api.routes, api.limits)
     from holdwater.review.forges import access, client, github
 
-    connection = client.Client(access.to(session.source.host), config.PACING)
-    return github.GitHub(connection, session.source, config.ROUTES, config.LIMITS)
+    connection = client.Client(access.to(session.source.host), api.pacing)
+    return github.GitHub(connection, session.source, api.routes, api.limits)
 
 
 def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifted:
@@ -87,7 +81,7 @@ def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifte
     )
 
 
-def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, config: Config) -> Sifted:
+def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, limits: Limits) -> Sifted:
     """Store the fetch for the later stages. Returns the same items, with what else the user should know."""
     warnings = [f"The pull request is {pr.state}, so nothing can be published."] if pr.state != "open" else []
     waiting = {item.id: item for item in sifted.items if not item.closed}
@@ -95,7 +89,7 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
     warnings += _review_decisions(session, pr, waiting)
     fetched.save(session, pr, sifted.items, (session.checkout and session.checkout.commit_of("HEAD")) or "")
     undecided = [waiting[id] for id in session.undecided]
-    if undecided and not worksheet.write_blank(session, undecided, config.LIMITS):
+    if undecided and not worksheet.write_blank(session, undecided, limits):
         warnings.append("The decisions file holds edits that were not assessed, so it was not written anew.")
     session.save()
     session.make_current()

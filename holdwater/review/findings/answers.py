@@ -31,26 +31,35 @@ def in_thread(pr: PullRequest, item: Item, messages: Sequence[Message], words: S
     asked = 0  # the place of the last message that wants an answer
     person_waits = others_spoke = False
     places = {message.id: at for at, message in enumerate(messages)}
-    for at, (message, said) in enumerate(zip(messages, words, strict=True)):
-        if at == 0:
-            continue
+    for at, (message, said) in enumerate(zip(messages[1:], words[1:], strict=True), 1):
         others_spoke = others_spoke or message.author.login != root.author.login
         is_bot = findings.reader_for(message.author) is not None
         if marker := next((m for m in markers.trusted(message, pr) if m.item == item.id), None):
             earlier = marker.decision or None
-            seen = places[marker.after] >= asked if marker.after in places else marker.after >= messages[asked].id
             if marker.finding not in ("", item.digest):
                 closed = closed if closed == ACKNOWLEDGED else None
-            elif seen or not marker.after:
+            elif _had_seen(marker, places, asked, messages[asked]):
                 closed, person_waits = ANSWERED, False
         elif _marks_fixed(message, root) and not remarks.denies_fix(said):
             closed = None if person_waits else ACKNOWLEDGED
-        elif markers.is_ours(message, pr) and (_answers(message, root, pr, others_spoke) or remarks.reports_done(said)):
-            if not remarks.is_promise(said) and not remarks.says_nothing(said):
+        elif _is_our_answer(message, said, root, pr, others_spoke):
+            if not any(test(said) for test in (remarks.is_promise, remarks.says_nothing)):
                 closed, person_waits = ANSWERED, False
-        elif said.strip() and not remarks.is_thanks(said) and not (is_bot and remarks.concedes(said)):
+        elif _asks(said, is_bot):
             closed, asked, person_waits = None, at, person_waits or not is_bot
     return Outcome(closed, earlier)
+
+
+def _had_seen(marker: markers.Marker, places: dict[int, int], asked: int, question: Message) -> bool:
+    return places[marker.after] >= asked if marker.after in places else not marker.after or marker.after >= question.id
+
+
+def _is_our_answer(message: Message, said: str, root: Message, pr: PullRequest, others_spoke: bool) -> bool:
+    return markers.is_ours(message, pr) and (_answers(message, root, pr, others_spoke) or remarks.reports_done(said))
+
+
+def _asks(said: str, is_bot: bool) -> bool:
+    return bool(said.strip()) and not remarks.is_thanks(said) and not (is_bot and remarks.concedes(said))
 
 
 def _marks_fixed(message: Message, root: Message) -> bool:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from holdwater.core import digest, text
+from holdwater.core import digest, secrets, text
 from holdwater.review import findings
 from holdwater.review.findings import answers, people, prose, remarks, repeats
 from holdwater.review.findings.reader import Place, Point, Reader, Reading
@@ -59,11 +59,7 @@ def _from_thread(thread: Thread, pr: PullRequest) -> _Found:
     replies = [m for m in replies if not m.pending and (not m.minimised or markers.is_ours(m, pr))]
     finding, *later = (findings.in_thread(message) for message in (root, *replies))
     place = Place(thread.path, thread.start_line if thread.start_line != thread.line else None, thread.line)
-    suggested = list(finding.suggestions)
-    for message, reply in zip(replies, later, strict=True):
-        suggested += [None if markers.is_outsider(message, pr) else change for change in reply.suggestions]
-    if thread.outdated or thread.on_removed_lines:
-        suggested = []
+    suggested = _suggestions(thread, finding, list(zip(replies, later, strict=True)), pr)
     item = _item(root, "thread", "", finding._replace(place=place, suggestions=tuple(suggested)), pr)
     closed, earlier = answers.in_thread(pr, item, [root, *replies], [finding.text, *(reply.text for reply in later)])
     if thread.resolved or (not item.is_bot and people.is_resolved(root.body)):
@@ -72,13 +68,22 @@ def _from_thread(thread: Thread, pr: PullRequest) -> _Found:
         closed = "no finding"
     said = [f"{_speaker(message, pr)} replied:\n{reply.text}" for message, reply in zip(replies, later, strict=True)]
     item = item._replace(
-        text="\n\n".join([finding.text, *said]),
+        text=secrets.mask("\n\n".join([finding.text, *said])),
         outdated=thread.outdated,
         closed=_hidden(root) or closed,
         earlier=earlier,
     )
     joined = any(not findings.reader_for(m.author) and not markers.is_ours(m, pr) for m in replies)
     return _Found(item, finding.text, joined or not item.is_bot)
+
+
+def _suggestions(
+    thread: Thread, finding: Point, replies: list[tuple[Message, Point]], pr: PullRequest
+) -> list[str | None]:
+    if thread.outdated or thread.on_removed_lines:
+        return []
+    later = (None if markers.is_outsider(m, pr) else change for m, reply in replies for change in reply.suggestions)
+    return [*finding.suggestions, *later]
 
 
 def _from_body(
@@ -100,6 +105,7 @@ def _from_body(
 
 def _item(message: Message, kind: str, key: str, finding: Point, pr: PullRequest) -> Item:
     is_bot = findings.reader_for(message.author) is not None
+    only = finding.suggestions[0] if len(finding.suggestions) == 1 and finding.place.line else None
     hashed = bytes.fromhex(digest.of_text(f"{kind}\n{message.id}\n{key}", 64))
     return Item(
         id=chr(ord("a") + hashed[-1] % 26) + base64.b32encode(hashed)[:7].decode().lower(),
@@ -109,12 +115,13 @@ def _item(message: Message, kind: str, key: str, finding: Point, pr: PullRequest
         path=finding.place.path,
         line=finding.place.line,
         severity=finding.severity,
-        text=finding.text,
-        suggestion=finding.suggestions[0] if len(finding.suggestions) == 1 and finding.place.line else None,
+        text=secrets.mask(finding.text),
+        # One that holds a credential is stored masked, and would be applied so.
+        suggestion=only if only is not None and secrets.mask(only) == only else None,
         outdated=False,
         start_line=finding.place.start_line,
         url=message.url,
-        title=prose.title(finding.text),
+        title=prose.title(secrets.mask(finding.text)),
         digest=digest.of_text("".join(finding.text.split()), 12),
         is_bot=is_bot,
         outsider=not is_bot and markers.is_outsider(message, pr),

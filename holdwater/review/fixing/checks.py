@@ -10,20 +10,19 @@ from pathlib import Path
 from holdwater.core import cli, digest, process, secrets, text, waiting
 from holdwater.core.errors import BadInput, CheckFailed
 from holdwater.core.settings import FILE, Command
-from holdwater.review.checkout import paths, worktree
+from holdwater.review.checkout import commits, paths, worktree
 from holdwater.review.checkout.worktree import Tree
 from holdwater.review.fixing import trial
-from holdwater.review.fixing.draft import Draft
+from holdwater.review.fixing.draft import Draft, require_a_change, uncommitted_work
 from holdwater.review.fixing.workspace import Workspace
-from holdwater.review.model.records import Baseline, Plan
 
 _REMEMBERED = 200
 _WORTH_A_SECOND_RUN = 300  # seconds
 
 
 class Checks:
-    def __init__(self, space: Workspace, plan: Plan, baseline: Baseline, tree: Tree) -> None:
-        self._space, self._timeout, self._baseline, self.tree = space, plan.settings.timeout, baseline, tree
+    def __init__(self, space: Workspace, tree: Tree) -> None:
+        self._space, self._timeout, self._baseline, self.tree = space, space.plan.settings.timeout, space.baseline, tree
         self._root, self._session = space.repo.root, space.session
 
     def all_pass(self, commands: Sequence[Command], files: Sequence[str], free: Sequence[str], step: str) -> list[str]:
@@ -32,7 +31,7 @@ class Checks:
         for command in commands:
             if not (line := line_for(command, files, self._root)):
                 continue
-            if self._session.outcomes.get(self._key(line)) == 0:
+            if self.has_passed(line, self.tree):
                 cli.progress(f"Passed before on this same tree: {text.one_line(line, 200)}")
             else:
                 before, ran = self.tree, self._guarded(line, free)
@@ -40,15 +39,23 @@ class Checks:
                     ran = self._guarded(line, free)
                 if not ran.ok:
                     raise self.failure(line, ran, step, self._history(command, free, ran) if free else "")
-                self._remember(self._key(line), 0)
+                self.remember_pass(line, self.tree)
             passed.append(command.run)
         return passed
 
+    def has_passed(self, line: str, tree: Tree) -> bool:
+        return self._session.outcomes.get(self._key(line, tree)) == 0
+
+    def remember_pass(self, line: str, tree: Tree) -> None:
+        self._remember(self._key(line, tree), 0)
+
     def run(self, line: str) -> process.Ran:
         """To be called while the guard watches."""
+        guard, keep = self._space.guard, self._space.output_bytes
         with waiting.on(f"Running {line}"):
-            keep = self._space.config.LIMITS.output_bytes
-            return process.run(line, self._root, timeout=self._timeout, keep=keep, trace=self._space.guard.trace)
+            return process.run(
+                line, self._root, timeout=self._timeout, keep=keep, env=guard.index.env, trace=guard.trace
+            )
 
     def by_products(self) -> list[str]:
         """Those that nobody has touched since our commands wrote them."""
@@ -60,7 +67,7 @@ class Checks:
         self.tree, now = tree, tree.fingerprints
         made, self._space.guard.made = self._space.guard.made, []
         if made := [path for path in made if path in now and path not in self._baseline.by_products]:
-            self._space.warn(
+            self._space.warnings.say(
                 f"New files from a command stay out of commits, unless --also names them: {worktree.some(made)}."
             )
         self._baseline.by_products.update({path: now[path] for path in made})
@@ -86,10 +93,10 @@ class Checks:
         self.note(self._space.guard.finish(ran), ours)
         return ran
 
-    def _key(self, line: str) -> str:
-        ignored = set(self.by_products())
-        marks = {p: m for p, m in self.tree.fingerprints.items() if p not in ignored and not worktree.is_litter(p)}
-        return digest.of(line, self.tree.head, marks)
+    def _key(self, line: str, tree: Tree) -> str:
+        """By content, so that a pass outlives a reworded commit, and never a rebase onto other code."""
+        marks = {path: tree.changes[path].fingerprint for path in uncommitted_work(self._space, tree)}
+        return digest.of(line, commits.tree_of(self._space.repo, tree.head), marks)
 
     def _remember(self, key: str, code: int) -> None:
         self._session.outcomes = dict([*self._session.outcomes.items(), (key, code)][-_REMEMBERED:])
@@ -113,14 +120,53 @@ class Checks:
         return "It passes without this fix." if before == 0 else ""
 
 
-def before_commit(draft: Draft) -> list[str]:
-    checks, files = Checks(draft.space, draft.plan, draft.baseline, draft.tree), draft.files
+def before_commit(draft: Draft) -> tuple[Draft, list[str]]:
+    require_a_change(draft)
+    checks, files = Checks(draft.space, draft.tree), draft.files
     step = "Mend the fix, then run the same command again. Nothing was committed, and the edits are kept."
-    passed = checks.all_pass(draft.plan.settings.verify or (), files, files, step)
-    draft.tree = checks.tree
+    passed = checks.all_pass(draft.space.plan.settings.verify or (), files, files, step)
     if passed and draft.left_out:
-        draft.space.warn(f"The checks also saw changes that stay out of the commit: {worktree.some(draft.left_out)}.")
-    return passed
+        draft.space.warnings.say(
+            f"The checks also saw changes that stay out of the commit: {worktree.some(draft.left_out)}."
+        )
+    return draft._replace(tree=checks.tree), passed
+
+
+def pass_on(draft: Draft, tree_id: str) -> None:
+    """What passed on the edited files has passed on the tree that is made of them, beside the same other work."""
+    space, files = draft.space, draft.files
+    checks = Checks(space, draft.tree)
+    after = Tree(tree_id, "", {path: change for path, change in draft.tree.changes.items() if path not in files})
+    for command in space.plan.settings.verify or ():
+        if (line := line_for(command, files, space.repo.root)) and checks.has_passed(line, draft.tree):
+            checks.remember_pass(line, after)
+
+
+def on_head(space: Workspace, commands: Sequence[Command], files: Sequence[str]) -> bool:
+    """They must pass on what is committed, and on nothing else. False if they all had already."""
+    checks = Checks(space, worktree.read(space.repo))
+    committed, others = checks.tree._replace(changes={}), uncommitted_work(space, checks.tree)
+    lines = {command: line for command in commands if (line := line_for(command, files, space.repo.root))}
+    due = {command: line for command, line in lines.items() if not checks.has_passed(line, committed)}
+    step = "Mend it with a follow-up `commit ID`, then publish again. Nothing was pushed or posted."
+    for command, line in due.items():
+        in_copy = functools.partial(line_for, command, files)
+        if others:
+            with waiting.on(f"Running {line} in a copy without the uncommitted changes"):
+                if trial.without(space, checks.tree, others, in_copy).code == 0:
+                    checks.remember_pass(line, committed)
+                    continue
+        checks.all_pass([command], files, (), step)
+        if others and trial.without(space, checks.tree, (), in_copy).code == 0:
+            raise CheckFailed(
+                f"`{text.one_line(line, 300)}` passes only with the uncommitted changes to {worktree.some(others)}.",
+                "Have what it needs committed, or ignored by git; then publish again. Nothing was pushed or posted.",
+            )
+        if others:
+            space.warnings.say(
+                f"`{line}` cannot pass in a copy, so it also saw the changes to {worktree.some(others)}."
+            )
+    return bool(due)
 
 
 def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:

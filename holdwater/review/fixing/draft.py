@@ -2,105 +2,140 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from holdwater.core import cli, settings
 from holdwater.core.errors import BadInput, Gate
 from holdwater.review.checkout import generated, paths, worktree
+from holdwater.review.checkout.worktree import Tree
 from holdwater.review.fixing.workspace import Workspace
+from holdwater.review.model.records import Entry
 from holdwater.review.planning import confirm, progress
 from holdwater.review.state import branch
 
 
-class Draft:
-    def __init__(self, space: Workspace, id: str) -> None:
-        self.space, self.session, self.repo, self.id = space, space.session, space.repo, id
-        self.plan, self.baseline = space.approved()
-        self.group = self.session.group_of(id)
-        branch.require(self.session)
-        if self.baseline.root != str(self.repo.root):
-            raise Gate("The plan was confirmed in another work tree.", cli.command("confirm", self.plan.id))
-        self.tree = worktree.read(self.repo)
-        self.wanted = {path for entry in self.group for path in entry.files}
-        self._for_later: set[str] = set()  # left out of this commit, and planned for another
-        for theirs in (self.baseline.dirty, self.baseline.left_out):
-            for path in theirs.keys() - self.tree.changes.keys():  # they have committed or dropped it since
-                del theirs[path]
+class Draft(NamedTuple):
+    """Each stage takes one and returns the next."""
+
+    space: Workspace
+    id: str
+    group: list[Entry]
+    tree: Tree
+    also: Sequence[str]  # as named at `commit`
+    without: Sequence[str]
+    outputs: frozenset[str] = frozenset()  # what regeneration made of the fix
+
+    @property
+    def wanted(self) -> set[str]:
+        return {*(path for entry in self.group for path in entry.files), *self.also, *self.outputs}
 
     @property
     def files(self) -> list[str]:
-        stay_out = {*self._for_later, *(self.baseline.by_products.keys() - self.wanted)}
-        changed = (path for path in self.tree.changes if path not in stay_out and not worktree.is_litter(path))
-        return sorted(p for p in changed if paths.under(p, self.wanted) and not self.baseline.is_users(p))
+        baseline, wanted = self.space.baseline, self.wanted
+        stay_out = baseline.by_products.keys() - wanted
+        changed = (path for path in self.tree.changes if not (path in stay_out or worktree.is_litter(path)))
+        return sorted(p for p in changed if paths.under(p, wanted) and not (baseline.is_users(p) or self.drops(p)))
 
     @property
     def left_out(self) -> list[str]:
         """What else is uncommitted. The checks see it, but the commit will not hold it."""
-        ours = {*self.files, *self.baseline.by_products}
-        return [path for path in self.tree.changes if path not in ours and not self._is_our_own(path)]
+        return sorted(uncommitted_work(self.space, self.tree) - {*self.files})
 
-    def choose(self, also: Sequence[str], without: Sequence[str]) -> None:
-        """Every file that changed since the user's yes must be in the plan, or be named."""
-        changes = self.tree.fingerprints
-        added, dropped = (paths.typed(self.repo.root, names, changes) for names in (also, without))
-        later = {path for e in self.session.open_entries if e.waiting and e not in self.group for path in e.files}
-        if idle := [name for name in added if not any(paths.under(path, [name]) for path in changes)]:
-            raise BadInput(f"--also names {worktree.some(idle)}, where git sees no change.", "Check the path.")
-        for path, mark in changes.items():
-            if path in dropped or (paths.under(path, dropped) and path not in added):
-                if paths.under(path, later):
-                    self._for_later.add(path)
-                else:
-                    self.baseline.left_out[path] = mark
-            elif paths.under(path, added):
-                self.baseline.left_out.pop(path, None)
-        self.session.save()
-        self.wanted |= set(added)
-        mixed = [path for path in self.baseline.dirty if path not in self.baseline.left_out]
-        if mixed := [path for path in mixed if paths.under(path, self.wanted)]:
-            raise confirm.in_the_way(mixed, self.plan.id)
-        unsettled = self._unsettled(changes, later)
-        self._refuse_hand_edits([*self.files, *unsettled])
-        if unsettled:
-            first = unsettled[0]
-            raise Gate(
-                f"Changed since the plan was confirmed, but not in it: {worktree.some(unsettled)}.",
-                "For each, add --also PATH if it is part of this fix, or --without PATH to leave it out, as in: "
-                + cli.command("commit", self.id, f"--also={first}"),
-                data={"outside": unsettled},
-            )
-
-    def require_a_change(self) -> None:
-        if self.files:
-            return
-        if not any(entry.waiting or entry.id in self.session.held for entry in self.group):
-            sha = self.group[0].fixes[-1].sha[:7] if self.group[0].fixes else "it was settled"
-            raise Gate(f"Nothing has changed for {self.id} since {sha}.", progress.next_step(self.session))
-        raise Gate(
-            f"Nothing has changed in {worktree.some(self.wanted) or 'the work tree'}.",
-            "Make the edit, then retry. If a commit has already fixed it, add --same-as SHA.",
-        )
+    def drops(self, path: str) -> bool:
+        return path in self.without or (paths.under(path, self.without) and path not in self.also)
 
     def is_output(self, path: str) -> bool:
-        rules = self.plan.settings.regenerate
-        return path in self.baseline.regenerated or any(paths.matches(path, rule.outputs) for rule in rules)
+        rules = self.space.plan.settings.regenerate
+        return path in self.space.baseline.regenerated or any(paths.matches(path, rule.outputs) for rule in rules)
 
-    def _unsettled(self, changes: dict[str, str], later: set[str]) -> list[str]:
-        return [
-            path
-            for path in self.left_out
-            if path not in self.baseline.left_out
-            and self.baseline.dirty.get(path) != changes[path]
-            and not (paths.under(path, later) or self.is_output(path))
-        ]
 
-    def _is_our_own(self, path: str) -> bool:
-        lessons = self.plan.settings.lessons
-        return path == settings.FILE or worktree.is_litter(path) or bool(lessons and paths.under(path, [lessons]))
+def uncommitted_work(space: Workspace, tree: Tree) -> set[str]:
+    """Without Holdwater's own files and what the project's commands left behind."""
+    ours = {settings.FILE, space.plan.settings.lessons or "", *space.baseline.by_products}
+    return {path for path in tree.changes if not (paths.under(path, ours) or worktree.is_litter(path))}
 
-    def _refuse_hand_edits(self, changed: list[str]) -> None:
-        """Where no rule rebuilds a generated file, nothing can show that its change is a generator's."""
-        files = set(self.files)
-        unruled = [path for path in changed if not self.is_output(path) and generated.manifest_of(path) not in files]
-        if made := generated.explain(self.repo, unruled, ()):
-            raise generated.refusal(made, "was changed by hand", "Undo that, or leave it out with --without PATH.")
+
+def begin(space: Workspace, id: str, also: Sequence[str], without: Sequence[str]) -> Draft:
+    group, baseline, root = space.session.group_of(id), space.baseline, space.repo.root
+    branch.require(space.session)
+    if baseline.root != str(root):
+        raise Gate("The plan was confirmed in another work tree.", cli.command("confirm", space.plan.id))
+    tree = worktree.read(space.repo)
+    for theirs in (baseline.dirty, baseline.left_out):
+        for path in theirs.keys() - tree.changes.keys():  # they have committed or dropped it since
+            del theirs[path]
+    added, dropped = (paths.typed(root, names, tree.changes) for names in (also, without))
+    return Draft(space, id, group, tree, added, dropped)
+
+
+def settle_files(draft: Draft) -> None:
+    """Every file that changed since the user's yes must be in the plan, or be named."""
+    session, baseline, changes = draft.space.session, draft.space.baseline, draft.tree.fingerprints
+    later = {path for e in session.open_entries if e.waiting and e not in draft.group for path in e.files}
+    if idle := [name for name in draft.also if not any(paths.under(path, [name]) for path in changes)]:
+        raise BadInput(f"--also names {worktree.some(idle)}, where git sees no change.", "Check the path.")
+    _remember_choices(draft, later)
+    if mixed := [path for path in baseline.dirty.keys() - baseline.left_out if paths.under(path, draft.wanted)]:
+        raise confirm.in_the_way(sorted(mixed), draft.space.plan.id)
+    unsettled = [path for path in draft.left_out if _is_unsettled(draft, path) and not paths.under(path, later)]
+    _refuse_hand_edits(draft, [*draft.files, *unsettled])
+    if unsettled:
+        raise Gate(
+            f"Changed since the plan was confirmed, but not in it: {worktree.some(unsettled)}.",
+            "For each, add --also PATH if it is part of this fix, or --without PATH to leave it out, as in: "
+            + cli.command("commit", draft.id, f"--also={unsettled[0]}"),
+            data={"outside": unsettled},
+        )
+
+
+def _remember_choices(draft: Draft, later: set[str]) -> None:
+    """A file that is left out becomes the user's own, unless another fix plans it."""
+    for path, mark in draft.tree.fingerprints.items():
+        if draft.drops(path) and not paths.under(path, later):
+            draft.space.baseline.left_out[path] = mark
+        elif paths.under(path, draft.also):
+            draft.space.baseline.left_out.pop(path, None)
+    draft.space.session.save()
+
+
+def _is_unsettled(draft: Draft, path: str) -> bool:
+    baseline = draft.space.baseline
+    is_known = path in baseline.left_out or baseline.dirty.get(path) == draft.tree.changes[path].fingerprint
+    return not (is_known or draft.is_output(path))
+
+
+def _refuse_hand_edits(draft: Draft, changed: list[str]) -> None:
+    """Where no rule rebuilds a generated file, nothing can show that its change is a generator's."""
+    files = set(draft.files)
+    unruled = [path for path in changed if not draft.is_output(path) and generated.manifest_of(path) not in files]
+    if made := generated.explain(draft.space.repo, unruled, ()):
+        raise generated.refusal(made, "was changed by hand", "Undo that, or leave it out with --without PATH.")
+
+
+def require_a_change(draft: Draft) -> None:
+    session, first = draft.space.session, draft.group[0]
+    if draft.files:
+        return require_each_item_served(draft, draft.files)
+    if not any(entry.waiting or entry.id in session.held for entry in draft.group):
+        sha = first.fixes[-1].sha[:7] if first.fixes else "it was settled"
+        raise Gate(f"Nothing has changed for {draft.id} since {sha}.", progress.next_step(session))
+    raise Gate(
+        f"Nothing has changed in {worktree.some(draft.wanted) or 'the work tree'}.",
+        "Make the edit, then retry. If a commit has already fixed it, add --same-as SHA.",
+    )
+
+
+def require_each_item_served(draft: Draft, changed: Collection[str]) -> None:
+    """Each item will be told "Fixed", so its own files must change, and so must a generated file that it is about."""
+    first_time = [entry for entry in draft.group if not entry.fixes or entry.id in draft.space.session.held]
+    for entry in first_time:
+        if entry.files and not any(paths.under(path, {*entry.files, *draft.also}) for path in changed):
+            raise Gate(
+                f"The commit does not change {worktree.some(entry.files)}, which the plan names for {entry.id}.",
+                "Make that edit too. If another file of the commit is what fixes it, name that file with --also PATH.",
+            )
+    made = generated.commented_on(draft.space.repo, first_time, draft.space.plan.settings.regenerate)
+    if stale := {path: how for path, how in made.items() if path not in changed and not draft.drops(path)}:
+        step = "If it is right as it is, add --without PATH."
+        raise generated.refusal(stale, "is what the comment is about, and the commit does not change it", step)

@@ -13,14 +13,65 @@ from holdwater.review.fixing.draft import Draft
 from holdwater.review.planning import confirm
 
 
-def run(draft: Draft) -> None:
-    named = set(draft.wanted)
-    lines = [line for rule in draft.plan.settings.regenerate if (line := _apply(draft, rule))]
+def run(draft: Draft) -> Draft:
+    named, lines = draft.wanted, []
+    for rule in draft.space.plan.settings.regenerate:
+        suspects = _suspects(draft, rule)
+        if line := checks.line_for(rule._replace(paths=()) if suspects else rule, draft.files, draft.space.repo.root):
+            draft = _apply(draft, rule, line, suspects)
+            lines.append(line if os.name == "nt" else f"({line}\n)")
     if (unnamed := [path for path in draft.files if not paths.under(path, named)]) and draft.left_out:
-        _keep_other_work_out(draft, " && ".join(line if os.name == "nt" else f"({line}\n)" for line in lines), unnamed)
+        return _keep_other_work_out(draft, " && ".join(lines), unnamed)
+    return draft
 
 
-def _keep_other_work_out(draft: Draft, line: str, made: list[str]) -> None:
+def _outputs(draft: Draft, rule: Command) -> list[str]:
+    changed = (path for path in draft.tree.changes if not worktree.is_litter(path))
+    return [path for path in changed if paths.matches(path, rule.outputs) and not draft.space.baseline.is_users(path)]
+
+
+def _suspects(draft: Draft, rule: Command) -> list[str]:
+    """Outputs that have changed, and not by an earlier try of ours."""
+    marks = draft.tree.fingerprints
+    return [path for path in _outputs(draft, rule) if draft.space.baseline.regenerated.get(path) != marks[path]]
+
+
+def _apply(draft: Draft, rule: Command, line: str, suspects: list[str]) -> Draft:
+    """The suspects are first undone. One that the generator does not bring back as it was is an edit by hand."""
+    space, marks, outputs = draft.space, draft.tree.fingerprints, _outputs(draft, rule)
+    runner = checks.Checks(space, draft.tree)
+    fix, ours = [path for path in draft.files if path not in outputs], runner.by_products()
+    someones = {path for path, mark in marks.items() if space.baseline.regenerated.get(path) != mark} - {*fix, *ours}
+    with space.guard.watching(draft.tree, fix, ours):
+        for path in suspects:
+            worktree.write_committed(space.repo, path, draft.tree.changes[path], space.repo.root)
+        space.guard.trace.touch()
+        ran = runner.run(line)
+    written: dict[str, str] = {}
+
+    def adopt(changed: list[str]) -> list[str]:
+        written.update(generated.explain(space.repo, changed if ran.ok else (), [rule]))
+        return [] if someones & written.keys() else list(written)
+
+    tree = space.guard.finish(ran, adopt)
+    runner.note(tree, ours)
+    if not ran.ok:
+        raise runner.failure(line, ran, "Mend the source, then run the same command again. Nothing was committed.")
+    _refuse_edits(draft, {path: how for path, how in written.items() if path in someones})
+    made = {path: mark for path, mark in tree.fingerprints.items() if path in written or path in outputs}
+    space.baseline.regenerated.update(made)
+    space.session.save()
+    return draft._replace(tree=tree, outputs=draft.outputs | {*made})
+
+
+def _refuse_edits(draft: Draft, edited: dict[str, str]) -> None:
+    if users := [path for path in edited if path in draft.space.baseline.dirty]:
+        raise confirm.in_the_way(users, draft.space.plan.id)
+    if edited:
+        raise generated.refusal(edited, "was edited by hand", "That edit was kept. Move it to the source and undo it.")
+
+
+def _keep_other_work_out(draft: Draft, line: str, made: list[str]) -> Draft:
     """A generator also reads the changes that stay out of the commit, and would carry them in through its output."""
     others, marks = draft.left_out, draft.tree.fingerprints
     with waiting.on("Regenerating in a copy without the other uncommitted changes"):
@@ -35,48 +86,5 @@ def _keep_other_work_out(draft: Draft, line: str, made: list[str]) -> None:
             "Have that work committed or set aside first. If the user wants it in, add --also for the generated file.",
         )
     for path in leaks:  # nothing of this fix is in it
-        worktree.write_committed(draft.repo, path, draft.tree.changes[path], draft.repo.root)
-    draft.tree = worktree.read(draft.repo) if leaks else draft.tree
-
-
-def _apply(draft: Draft, rule: Command) -> str | None:
-    """Returns the line that ran, if the rule applies."""
-    repo, baseline, guard, before = draft.repo, draft.baseline, draft.space.guard, draft.tree
-    marks = before.fingerprints
-    outputs = [p for p in marks if paths.matches(p, rule.outputs) and not baseline.is_users(p)]
-    suspects = [p for p in outputs if baseline.regenerated.get(p) != marks[p] and not worktree.is_litter(p)]
-    line = checks.line_for(rule._replace(paths=()) if suspects else rule, draft.files, repo.root)
-    if not line:
-        return None
-    runner = checks.Checks(draft.space, draft.plan, baseline, before)
-    fix, ours = [path for path in draft.files if path not in outputs], runner.by_products()
-    with guard.watching(before, fix, ours):
-        for path in suspects:
-            worktree.write_committed(repo, path, before.changes[path], repo.root)
-        guard.trace.touch()
-        ran = runner.run(line)
-    edited: dict[str, str] = {}
-    fresh: list[str] = []
-
-    def adopt(changed: list[str]) -> list[str]:
-        for path, how in generated.explain(repo, changed if ran.ok else (), [rule]).items():
-            if path in marks and baseline.regenerated.get(path) != marks[path] and path not in (*fix, *ours):
-                edited[path] = how
-            elif not worktree.is_litter(path):
-                fresh.append(path)
-        return [] if edited else fresh
-
-    draft.tree = guard.finish(ran, adopt)
-    if ran.ok and not edited:
-        now = draft.tree.fingerprints
-        made = {path: now[path] for path in (*fresh, *outputs) if path in now and not worktree.is_litter(path)}
-        baseline.regenerated.update(made)
-        draft.wanted |= made.keys()
-    runner.note(draft.tree, ours)
-    if not ran.ok:
-        raise runner.failure(line, ran, "Mend the source, then run the same command again. Nothing was committed.")
-    if users := [path for path in edited if path in baseline.dirty]:
-        raise confirm.in_the_way(users, draft.plan.id)
-    if edited:
-        raise generated.refusal(edited, "was edited by hand", "That edit was kept. Move it to the source and undo it.")
-    return line
+        worktree.write_committed(draft.space.repo, path, draft.tree.changes[path], draft.space.repo.root)
+    return draft._replace(tree=worktree.read(draft.space.repo)) if leaks else draft

@@ -12,7 +12,7 @@ from holdwater.review.state.fetched import Fetched
 _BY_HAND = "Make the edit yourself, and commit without --suggestion."
 
 
-def apply(draft: Draft) -> None:
+def apply(draft: Draft) -> Draft:
     """Where several in a group rewrite the same lines, the item that was named wins."""
     offered = [entry for entry in draft.group if entry.finding.suggestion is not None]
     if not offered:
@@ -22,7 +22,7 @@ def apply(draft: Draft) -> None:
         if not any(_overlap(entry.finding, other) for other in taken):
             _apply(draft, entry)
             taken.append(entry.finding)
-    draft.tree = worktree.read(draft.repo)
+    return draft._replace(tree=worktree.read(draft.space.repo))
 
 
 def _overlap(a: Finding, b: Finding) -> bool:
@@ -31,20 +31,20 @@ def _overlap(a: Finding, b: Finding) -> bool:
 
 
 def _apply(draft: Draft, entry: Entry) -> None:
-    finding, root = entry.finding, draft.repo.root
+    finding, root = entry.finding, draft.space.repo.root
     path = anchor.file_of(root, finding)
     name = path.relative_to(root).as_posix() if path else ""
-    if not path or not paths.under(name, draft.wanted) or draft.baseline.is_users(name):
+    if not path or not paths.under(name, draft.wanted) or draft.space.baseline.is_users(name):
         raise Gate(f"The suggestion is for {finding.path}, which is not a file of this fix.", _BY_HAND)
     mark = worktree.fingerprint(path)
     if entry.suggested_on not in ("", mark) and (entry.fixes or name in draft.tree.changes):
         return
     content = path.read_bytes().decode(errors="surrogateescape")
-    lines = anchor.locate(draft.repo, finding, anchor.split(content), Fetched(draft.session).local_head)
+    lines = anchor.locate(draft.space.repo, finding, anchor.split(content), Fetched(draft.space.session).local_head)
     if not lines:
         raise Gate(f"The lines at {finding.place} are no longer as the reviewer saw them.", _BY_HAND)
-    draft.session.update(entry.id, suggested_on=mark)
-    draft.session.save()
+    draft.space.session.update(entry.id, suggested_on=mark)
+    draft.space.session.save()
     files.write_atomically(path, replaced(content, lines, finding.suggestion or "").encode(errors="surrogateescape"))
 
 

@@ -1,19 +1,30 @@
-"""Lets a reply cite a verdict of verify_report.py, but only one that was reached on the code as it is."""
+"""Lets a reply cite a verdict of verify_report.py, but only for the item and the commit that it examined."""
 
 from __future__ import annotations
 
 import os
+import re
+from typing import NamedTuple
 
-from holdwater.core import state, text
+from holdwater.core import git, state, text
 from holdwater.core.errors import BadInput, Gate
 from holdwater.core.git import Repo
-from holdwater.review.checkout import worktree
+from holdwater.review.checkout import commits, paths, worktree
+from holdwater.review.fixing.draft import Draft
 
 VERSION = 1
 
 
-def citation(repo: Repo, id: str) -> str:
-    stored = state.load(repo.state_dir / "verdicts" / f"{id}.json", VERSION) if id.isalnum() else None
+class Verdict(NamedTuple):
+    id: str
+    citation: str
+    files: dict[str, str | None]  # of the claim, with their blob ids
+    beside: dict[str, str | None]  # what else was uncommitted
+    head: str | None  # an older verdict does not say
+
+
+def read(repo: Repo, id: str) -> Verdict:
+    stored = state.load(state.folder_for(repo) / "verdicts" / f"{id}.json", VERSION) if id.isalnum() else None
     if not stored:
         raise BadInput(f"There is no verdict {id} in this repository.", "Give the id that verify_report.py printed.")
     if stored["verdict"] == "FAIL":
@@ -22,4 +33,42 @@ def citation(repo: Repo, id: str) -> str:
     now = dict(zip(present, repo.git("hash-object", "--", *present).split() if present else (), strict=True))
     if changed := [path for path, then in stored["files"].items() if now.get(path) != then]:
         raise Gate(f"{worktree.some(changed)} changed after the verdict {id}.", "Verify again, and give the new id.")
-    return f"**{stored['verdict']}** for the claim: {text.plain_markdown(text.one_line(stored['claim'], 1000))}"
+    citation = f"**{stored['verdict']}** for the claim: {text.plain_markdown(text.one_line(stored['claim'], 1000))}"
+    return Verdict(id, citation, stored["files"], stored.get("beside", {}), stored.get("head"))
+
+
+def cite(draft: Draft, verdict: Verdict, sha: str) -> None:
+    """For the item that was named, not for its whole group."""
+    space, changed = draft.space, verdict.files.keys() & commits.files_of(draft.space.repo, sha)
+    named = [entry for entry in draft.group if entry.id == draft.id]
+    about = named or [entry for entry in draft.group if any(paths.under(path, entry.files) for path in changed)]
+    if others := [path for path in _unlike(space.repo, verdict, sha) if not _is_idle_document(draft, path, sha)]:
+        space.warnings.say(
+            f"The reply will not cite the verdict {verdict.id}: it saw another {worktree.some(others)} than {sha[:7]}"
+            " holds. Verify the commit with nothing else uncommitted, then run `commit` again with the new --verdict."
+        )
+    elif not (changed and about):
+        space.warnings.say(
+            f"The reply will not cite the verdict {verdict.id}: its claim is about none of this fix's files."
+        )
+    else:
+        for entry in about:
+            space.session.update(entry.id, verdict=verdict.citation)
+        space.session.save()
+
+
+def _unlike(repo: Repo, verdict: Verdict, sha: str) -> set[str]:
+    """The files in which the commit differs from what was verified."""
+    seen = verdict.files | verdict.beside
+    rows = repo.names("ls-tree", "-r", sha, "--", *map(git.literal, seen)) if seen else []
+    held = {row.partition("\t")[2]: row.split()[2] for row in rows}
+    since = repo.names("diff-tree", "-r", "--name-only", "--no-renames", verdict.head, sha) if verdict.head else []
+    return {path for path in {*seen, *since} if path not in seen or seen[path] != held.get(path)}
+
+
+def _is_idle_document(draft: Draft, path: str, sha: str) -> bool:
+    """Prose that is generated, or that nothing in the commit names, cannot have changed the result."""
+    name, repo = path.rpartition("/")[2], draft.space.repo
+    is_prose = bool(re.search(r"(?i)\.(md|rst|txt|adoc)$", name))
+    elsewhere = ("--", ":/", ":!*.md", ":!*.rst")
+    return is_prose and (draft.is_output(path) or not repo.attempt("grep", "-qIF", "-e", name, sha, *elsewhere).ok)

@@ -5,47 +5,62 @@ from __future__ import annotations
 import contextlib
 import signal
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from holdwater.core import cli, state
 from holdwater.core.errors import Problem
-from holdwater.core.values import Config
+from holdwater.core.git import Repo
+from holdwater.core.values import CommitFormat
 from holdwater.review.checkout.guard import Guard
 from holdwater.review.fixing import landing
-from holdwater.review.model.records import Baseline, Fix, Plan
-from holdwater.review.planning import approval
-from holdwater.review.state import session
-from holdwater.review.state.session import Session
+from holdwater.review.model.records import Baseline, Plan
+from holdwater.review.state.session import Session, current
 
 
-class Workspace:
-    def __init__(self, review: Session, config: Config) -> None:
-        self.session, self.config, self.repo = review, config, review.repo
-        self.guard = Guard(self.repo, self.warn)
-        self.warnings: list[str] = []
-        self.recovered: Fix | None = None  # a commit that had landed when we were killed
-
-    def warn(self, warning: str) -> None:
-        if warning not in self.warnings:
-            self.warnings.append(warning)
+class Warnings(list[str]):
+    def say(self, warning: str) -> None:
+        if warning not in self:
+            self.append(warning)
             cli.progress(f"Warning: {warning}")
 
-    def approved(self) -> tuple[Plan, Baseline]:
-        plan = approval.confirmed_plan(self.session, self.config)
+
+class Workspace(NamedTuple):
+    session: Session
+    guard: Guard
+    warnings: Warnings
+    style: CommitFormat
+    output_bytes: int  # kept of a command's output
+
+    @property
+    def repo(self) -> Repo:
+        return self.session.repo
+
+    @property
+    def plan(self) -> Plan:
+        assert self.session.plan
+        return self.session.plan
+
+    @property
+    def baseline(self) -> Baseline:
         assert self.session.baseline
-        return plan, self.session.baseline
+        return self.session.baseline
 
 
 @contextlib.contextmanager
-def opened(config: Config) -> Iterator[Workspace]:
-    space = Workspace(session.current(), config)
+def opened(style: CommitFormat, output_bytes: int) -> Iterator[Workspace]:
+    session, warnings = current(), Warnings()
+    guard = Guard(session.repo, warnings.say)
     # An agent's shell sends TERM before KILL, which is time enough to put the work tree right.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with space.session.locked(), state.locked(space.guard.folder / "lock", "this work tree"):
+    with session.locked(), state.locked(guard.folder / "lock", "this work tree"):
         try:
-            space.recovered = landing.settle(space.session, space.guard, space.guard.recover, config.COMMIT)
-            yield space
+            if session.committing or guard.is_interrupted:
+                session.cut_short = True
+                session.save()
+            landing.settle(session, guard, None, style)
+            yield Workspace(session, guard, warnings, style, output_bytes)
         except Problem as problem:
-            problem.data.setdefault("warnings", space.warnings)
+            problem.data.setdefault("warnings", warnings)
             raise
         finally:
-            space.guard.close()
+            guard.close()

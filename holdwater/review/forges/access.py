@@ -27,15 +27,38 @@ def default_host() -> str:
 
 
 def to(host: str) -> Access:
-    """An address from the environment is the user's own word. A host from a remote or a link must earn its token."""
+    """An address from the environment is the user's own word, and outranks the host."""
+    rest, graphql = _addresses(host)
+    host = _host_of(rest)
+    if not (token := _token(host)):
+        raise _no_token(host)
+    if not re.fullmatch(r"[!-~]+", token):
+        raise BadInput("The GitHub token holds a space, a line break or a stray character.", "Copy it again.")
+    return Access(rest, graphql, token)
+
+
+def for_git(origin: str) -> str:
+    """The token for a remote at this scheme and host, if any. It travels in the clear only where the API's does."""
+    scheme, _, host = origin.lower().partition("://")
+    is_the_api = urlsplit(_addresses(host)[0])[:2] == (scheme, host)
+    return _token(host) if scheme == "https" or is_the_api else ""
+
+
+def _addresses(host: str) -> tuple[str, str]:
     rest, graphql = _variable("GITHUB_API_URL"), _variable("GITHUB_GRAPHQL_URL")
-    vouched = bool(rest or graphql) or host == default_host()
     if graphql and not rest:
         rest = re.sub(r"/api$", "/api/v3", graphql.removesuffix("/graphql"))
     if not rest:
-        rest = f"https://api.{host}" if host == PUBLIC or host.endswith(".ghe.com") else f"https://{host}/api/v3"
-    host = urlsplit(rest).netloc.removeprefix("api.")
-    return Access(rest, graphql or re.sub(r"(?<=/api)/v3$", "", rest) + "/graphql", _token(host, vouched))
+        rest = f"https://api.{host}" if _is_cloud(host) else f"https://{host}/api/v3"
+    return rest, graphql or re.sub(r"(?<=/api)/v3$", "", rest) + "/graphql"
+
+
+def _host_of(address: str) -> str:
+    return urlsplit(address).netloc.lower().removeprefix("api.")
+
+
+def _is_cloud(host: str) -> bool:
+    return host == PUBLIC or host.endswith(".ghe.com")
 
 
 def _variable(name: str) -> str:
@@ -45,23 +68,35 @@ def _variable(name: str) -> str:
     return address
 
 
-def _token(host: str, vouched: bool) -> str:
-    names = _PUBLIC_TOKENS if host == PUBLIC else (*_ENTERPRISE_TOKENS, *_PUBLIC_TOKENS) if vouched else ()
-    token = next((os.environ[name].strip() for name in names if os.environ.get(name, "").strip()), "")
+def _token(host: str) -> str:
+    """By host, as gh chooses. A host that only a remote or a link names gets no variable, just what gh holds for it.
+
+    GitHub Actions on an Enterprise Server gives its token as GITHUB_TOKEN, beside GITHUB_API_URL, so that counts.
+    """
+    is_the_api = any(_host_of(_variable(name)) == host for name in ("GITHUB_API_URL", "GITHUB_GRAPHQL_URL"))
+    own = _PUBLIC_TOKENS if _is_cloud(host) else _ENTERPRISE_TOKENS
+    token = _first_set(own) if is_the_api or host in (PUBLIC, default_host()) else ""
     if not token:
         asked = process.ask(["gh", "auth", "token", "--hostname", host], Path.cwd(), timeout=30)
         token = asked.stdout.strip() if asked.ok else ""
+    if not token and is_the_api:
+        token = _first_set(_PUBLIC_TOKENS)
     secrets.remember(token)
-    if not token and not names:
-        raise BadInput(
-            f"{host} is not a GitHub host that you have named, so no token was sent to it.",
-            f"If it is your GitHub Enterprise, set GH_HOST={host} and GH_ENTERPRISE_TOKEN, or `gh auth login` to it.",
-        )
-    if not token:
-        raise BadInput(
-            f"There is no GitHub token for {host}.",
-            "Set GH_TOKEN or run `gh auth login`. With no token, `fetch --from FILE` reads a saved review.",
-        )
-    if not re.fullmatch(r"[!-~]+", token):
-        raise BadInput("The GitHub token holds a space, a line break or a stray character.", "Copy it again.")
     return token
+
+
+def _first_set(names: tuple[str, ...]) -> str:
+    return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
+
+
+def _no_token(host: str) -> BadInput:
+    variable = "GH_TOKEN" if _is_cloud(host) or _variable("GITHUB_API_URL") else "GH_ENTERPRISE_TOKEN"
+    if host in (PUBLIC, default_host()) or _variable("GITHUB_API_URL"):
+        return BadInput(
+            f"There is no GitHub token for {host}.",
+            f"Set {variable} or run `gh auth login`. With no token, `fetch --from FILE` reads a saved review.",
+        )
+    return BadInput(
+        f"{host} is not a GitHub host that you have named, so no token was sent to it.",
+        f"If it is your GitHub Enterprise, set GH_HOST={host} and {variable}, or `gh auth login` to it.",
+    )

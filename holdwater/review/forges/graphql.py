@@ -31,8 +31,8 @@ query Review($owner: String!, $name: String!, $number: Int!, $first: Boolean!,
       reviewThreads(first: 100, after: $reviewThreadsAfter) @include(if: $reviewThreads) {{
         {_MORE}
         nodes {{
-          id path line startLine originalLine originalStartLine isOutdated isResolved diffSide subjectType
-          comments(first: 100) {{ {_REPLIES} }}
+          id path line startLine originalLine originalStartLine isOutdated isResolved diffSide startDiffSide
+          subjectType comments(first: 100) {{ {_REPLIES} }}
         }}
       }}
       reviews(first: 100, after: $reviewsAfter) @include(if: $reviews) {{
@@ -133,7 +133,7 @@ def _thread(client: Client, node: dict[str, Any], budget: Budget) -> Thread:
         start_line=None if whole_file else node["startLine" if current else "originalStartLine"],
         outdated=node["isOutdated"],
         resolved=node["isResolved"],
-        on_removed_lines=node["diffSide"] == "LEFT",
+        on_removed_lines="LEFT" in (node["diffSide"], node["startDiffSide"]),
         commit=(root["commit" if current else "originalCommit"] or {}).get("oid", ""),
         diff_hunk=root["diffHunk"],
         node_id=node["id"],

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
-from holdwater.core.values import Limits, Pacing, Routes
+from holdwater.core.values import Api, Routes
 from holdwater.review.checkout import remotes
 from holdwater.review.checkout.remotes import Checkout, Place
 from holdwater.review.forges import access
@@ -20,9 +20,7 @@ from holdwater.review.model.source import Source
 _NAME = r"(?!\.+/)[\w.-]+/(?!\.+(?:/|$))[\w.-]+?"
 
 
-def pull_request(
-    repo: Repo | None, pr: str | None, name: str | None, routes: Routes, pacing: Pacing, limits: Limits
-) -> tuple[Source, PullRequest]:
+def pull_request(repo: Repo | None, pr: str | None, name: str | None, api: Api) -> tuple[Source, PullRequest]:
     checkout = remotes.read(repo) if repo else Checkout(None, "", None, ())
     linked, number = _parse_pr(pr) if pr else (None, checkout.number)
     places = [linked] if linked else _places(checkout, name or os.environ.get("GH_REPO"), repo)
@@ -30,13 +28,13 @@ def pull_request(
         cause = "HEAD is detached" if repo else "This folder is not in a git repository"
         raise BadInput(f"{cause}, so there is no branch to find a pull request by.", "Give --pr NUMBER.")
     host = places[0].host
-    client = Client(access.to(host), pacing)
+    client = Client(access.to(host), api.pacing)
     missing = None
-    for base in _with_parents(client, routes, [place.repo for place in places if place.host == host], bool(linked)):
-        source = Source(host, base, number or _number_for_branch(client, routes, base, checkout))
+    for base in _with_parents(client, api.routes, [place.repo for place in places if place.host == host], bool(linked)):
+        source = Source(host, base, number or _number_for_branch(client, api.routes, base, checkout))
         try:
             if source.number:
-                found = GitHub(client, source, routes, limits).read()
+                found = GitHub(client, source, api.routes, api.limits).read()
                 return source._replace(repo=found.repo), found
         except NotFound as error:
             missing = missing or error

@@ -77,7 +77,7 @@ def _thread(comments: list[Raw], pending_reviews: Collection[int]) -> Thread:
         line=None if whole_file else number(root.get(f"{seen}line")),
         start_line=None if whole_file else number(root.get(f"{seen}start_line")),
         outdated=outdated,
-        on_removed_lines=root.get("side") == "LEFT",
+        on_removed_lines="LEFT" in (root.get("side"), root.get("start_side")),
         commit=text(root.get(f"{seen}commit_id")),
         diff_hunk=text(root.get("diff_hunk")),
     )

@@ -22,6 +22,7 @@ _REST_NAMES = {
     "originalStartLine": "original_start_line",
     "diffHunk": "diff_hunk",
     "diffSide": "side",
+    "startDiffSide": "start_side",
 }
 
 

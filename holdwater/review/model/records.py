@@ -67,6 +67,7 @@ class Entry(NamedTuple):
     sent_at: float = 0  # when its reply was last sent, with no word yet that it arrived
     reply: str | None = None  # its URL; empty where none is due
     closed: bool = False  # nothing is left to do for the reply: the thread is resolved and the lesson written
+    agreed: str | None = None  # its words when the user said yes; an older plan has none, and its reason stands in
 
     @property
     def id(self) -> str:
@@ -80,6 +81,10 @@ class Entry(NamedTuple):
     @property
     def words(self) -> str:
         return self.told or self.reason
+
+    @property
+    def words_agreed(self) -> str:
+        return self.reason if self.agreed is None else self.agreed
 
     @property
     def waiting(self) -> bool:

@@ -8,15 +8,14 @@ from pathlib import Path
 from holdwater.core import cli, digest, settings
 from holdwater.core.errors import Gate
 from holdwater.core.settings import Command, Settings
-from holdwater.core.values import Config
 from holdwater.review.checkout import toolchain
 from holdwater.review.model.records import Plan
 from holdwater.review.state.session import Session
 
 
-def stated(root: Path, verify: Sequence[str], config: Config) -> Settings:
+def stated(root: Path, verify: Sequence[str], load: settings.Load) -> Settings:
     """The project's settings, with the commands of `assess --verify` in place of its own."""
-    found = settings.load(root, config.DEFAULTS, config.LIMITS)
+    found = load(root)
     return found._replace(verify=tuple(map(Command, verify))) if verify else found
 
 
@@ -31,12 +30,12 @@ def scripts(root: Path, rules: Settings) -> dict[str, str]:
     )
 
 
-def is_stale(session: Session, plan: Plan, config: Config) -> bool:
+def is_stale(session: Session, plan: Plan, load: settings.Load) -> bool:
     """A check that could newly be detected, as when a fix adds the first test, is not run and so changes nothing."""
     root, approved = session.repo.root, plan.settings
     written = approved._replace(verify=None) if plan.detected else approved
     return (
-        (basis(root) != plan.basis and stated(root, plan.verify, config) != written)
+        (basis(root) != plan.basis and stated(root, plan.verify, load) != written)
         or (plan.detected and not set(approved.verify or ()) <= set(toolchain.detect(root)))
         or scripts(root, approved) != plan.scripts
     )
@@ -50,16 +49,15 @@ def ask(plan: Plan) -> str:
     return f"Show the user the plan and wait for their yes. Then: {cli.command('confirm', plan.id)}"
 
 
-def fresh_plan(session: Session, config: Config) -> Plan:
+def fresh_plan(session: Session, load: settings.Load) -> Plan:
     if not session.plan:
         raise Gate("There is no plan.", f"Decide on the items, then: {cli.command('assess', 'FILE')}")
-    if is_stale(session, session.plan, config):
+    if is_stale(session, session.plan, load):
         raise Gate("The project's commands or settings have changed since the plan was made.", show_again())
     return session.plan
 
 
-def confirmed_plan(session: Session, config: Config) -> Plan:
-    plan = fresh_plan(session, config)
+def require(session: Session, load: settings.Load) -> None:
+    plan = fresh_plan(session, load)
     if session.confirmed != plan.id:
         raise Gate(f"The plan {'has changed and ' if session.confirmed else ''}is not confirmed.", ask(plan))
-    return plan

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from holdwater.core import cli, digest
 from holdwater.core.errors import Gate
-from holdwater.core.values import Config
+from holdwater.core.settings import Load
 from holdwater.review.checkout import paths, worktree
 from holdwater.review.model.records import Baseline
 from holdwater.review.planning import approval
@@ -14,8 +14,8 @@ from holdwater.review.state import branch
 from holdwater.review.state.session import Session
 
 
-def record(session: Session, plan_id: str, include: Sequence[str], config: Config) -> None:
-    plan, repo = approval.fresh_plan(session, config), session.repo
+def record(session: Session, plan_id: str, include: Sequence[str], load: Load) -> None:
+    plan, repo = approval.fresh_plan(session, load), session.repo
     if plan_id.strip().lower() != plan.id:
         raise Gate(f"{plan_id} is not the current plan.", approval.show_again())
     branch.require(session)
@@ -33,8 +33,9 @@ def record(session: Session, plan_id: str, include: Sequence[str], config: Confi
         dirty=still_the_users(first.dirty),
         left_out=still_the_users(first.left_out),
     )
-    session.baseline, session.confirmed = baseline, plan.id
+    session.baseline, session.confirmed, session.cut_short = baseline, plan.id, False
     for entry in session.open_entries:
+        session.update(entry.id, agreed=entry.words)
         if entry.decision == "skip":
             session.hidden[entry.id] = digest.of(entry.finding.text)
             session.update(entry.id, reply="", closed=True)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from holdwater.core import cli, digest, files, strict_yaml
 from holdwater.core.errors import BadInput
 from holdwater.core.strict_yaml import Node
 from holdwater.core.values import Limits
 from holdwater.review.checkout import paths
-from holdwater.review.model.records import LONGEST_REASON, Entry
+from holdwater.review.model.records import LONGEST_REASON, Entry, Finding
 from holdwater.review.state.fetched import Fetched
 from holdwater.review.state.session import Session
 
@@ -39,7 +40,9 @@ def read(name: str, session: Session, limits: Limits) -> list[Entry]:
 
 def _entries(node: Node, fetched: Fetched, root: Path) -> list[Entry]:
     fields = node.fields(_KEYS)
-    words = {key: fields[key].prose() if key in fields else "" for key in ("reason", "cause", "prevent")}
+    words: dict[str, Any] = {
+        key: fields[key].prose() if key in fields else "" for key in ("reason", "cause", "prevent")
+    }
     if "decision" not in fields or not fields["decision"].text().strip():
         if words["reason"]:
             node.fail("`decision` is missing", f"Add one of: {', '.join(DECISIONS)}.")
@@ -52,19 +55,21 @@ def _entries(node: Node, fetched: Fetched, root: Path) -> list[Entry]:
     ids = [id for key in ("id", "ids") if key in fields for id in fields[key].each()]
     if not ids:
         node.fail("`id` is missing", "Add the item's id, as `fetch` lists it.")
-    named = [(name.text(), name) for name in fields["files"].each()] if "files" in fields else []
-    group = fields["group"].text().strip() if "group" in fields else ""
-    entries = []
-    for id in ids:
-        finding = fetched.get(id.text().strip().lower())
-        if not finding:
-            id.fail(f"the last fetch has no item {id.text()}", f"See the ids with: {cli.command('status')}")
-        entry = Entry(finding, decision, words["reason"], cause=words["cause"], prevent=words["prevent"])
-        if decision == "address":
-            names = named or ([(finding.path, id)] if finding.path else [])
-            entry = entry._replace(files=tuple(_file(root, *name) for name in names), group=group)
-        entries.append(entry)
-    return entries
+    plain = (Entry(_finding(id, fetched), decision)._replace(**words) for id in ids)
+    return [_with_files(entry, fields, node, root) if decision == "address" else entry for entry in plain]
+
+
+def _finding(id: Node, fetched: Fetched) -> Finding:
+    return fetched.get(id.text().strip().lower()) or id.fail(
+        f"the last fetch has no item {id.text()}", f"See the ids with: {cli.command('status')}"
+    )
+
+
+def _with_files(entry: Entry, fields: dict[str, Node], node: Node, root: Path) -> Entry:
+    named = [_file(root, name.text(), name) for name in fields["files"].each()] if "files" in fields else []
+    if not named and entry.finding.path:
+        named = [_file(root, entry.finding.path, node)]
+    return entry._replace(files=tuple(named), group=fields["group"].text().strip() if "group" in fields else "")
 
 
 def _file(root: Path, name: str, node: Node) -> str:

@@ -10,12 +10,15 @@ from holdwater.core.values import CommitFormat
 from holdwater.review.model.records import Entry, Finding, Plan
 
 _LONGEST_SUBJECT = 72
+_ISSUE = re.compile(r"(?i)(?:(?:[\w.-]+/[\w.-]+)?#|GH-|https?://\S+/(?:issues|pull)/)\d")
 _MEANS_SOMETHING = re.compile(r"(?im)^(?=[ \t]*(?:[a-z0-9]+(?:-[a-z0-9]+)+[ \t]*:|---|This reverts commit))")
 
 
 def write(group: Sequence[Entry], subject: str, plan: Plan, style: CommitFormat) -> str:
     reasons = dict.fromkeys(text.visible(entry.words).strip() for entry in group if entry.words)
     subject = text.one_line(subject) or default_subject(group, style)
+    if _ISSUE.match(subject):  # GitHub would read `fix: #12` as closing that issue
+        subject = f"see {subject}"
     kind = re.escape(style.prefix.rstrip(":"))
     written = render.render(
         "review/commit.txt",

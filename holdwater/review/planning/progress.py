@@ -15,7 +15,7 @@ def next_step(session: Session) -> str:
     for group in session.groups():
         if waiting := [entry for entry in group if entry.waiting]:
             files = worktree.some({path for entry in group for path in entry.files}) or "the source"
-            lesson = ["--prevent", "TEXT"] * any(entry.teaches and not entry.prevent for entry in group)
+            lesson = ["--prevent", "TEXT"] if any(entry.teaches and not entry.prevent for entry in group) else []
             command = cli.command("commit", waiting[0].id, "-m", "SUBJECT", *lesson)
             return f"Edit {files}. If behaviour changes, verify that and add --verdict ID. Then: {command}"
     if any(entry.id not in session.held for entry in session.open_entries):

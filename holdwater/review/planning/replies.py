@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from holdwater.core import render, secrets, text
@@ -24,6 +24,12 @@ class Post(NamedTuple):
 def words(entry: Entry, commits: Sequence[str]) -> str:
     reason = secrets.mask(text.visible(entry.words)).replace("<!-- holdwater", "&lt;!-- holdwater")
     return render.render("review/reply.md", entry=entry, reason=reason, commits=commits).strip()
+
+
+def reworded(entries: Iterable[Entry]) -> list[dict[str, str]]:
+    """The replies still to post whose words are no longer those that the user said yes to."""
+    changed = (entry for entry in entries if entry.reply is None and entry.words != entry.words_agreed)
+    return [{"id": entry.id, "agreed": entry.words_agreed, "now": entry.words} for entry in changed]
 
 
 def resolves(entry: Entry, session: Session) -> bool:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import sys
+from contextlib import ExitStack
 
 from holdwater.core import cli, process, secrets
 from holdwater.core.errors import Gate, RemoteFailed
-from holdwater.review.checkout import worktree
+from holdwater.review.checkout import git_hooks, worktree
 from holdwater.review.checkout.remotes import Checkout, Remote
 from holdwater.review.fixing.workspace import Workspace
+from holdwater.review.publishing import credential
 from holdwater.review.state import branch
 
 _PATIENCE = 300  # seconds, for a look at the remote
-_OWN_LOGIN = "See that `git fetch` works here without GH_TOKEN, which git is not given; then publish again."
 
 
 class Destination:
@@ -21,6 +22,8 @@ class Destination:
         self.label = f"{name} on {secrets.mask_output(remote.place.repo if remote.place else remote.name)}"
         # A remote may push to another address than it fetches from.
         self._url = space.repo.attempt("remote", "get-url", "--push", "--", remote.name).stdout.strip() or remote.name
+        self._hooks = git_hooks.for_remote(space.repo, space.guard.index.programs, space.guard.folder / "hooks")
+        self._credential = credential.for_remote(self._url, remote.place)
         self.tip = ""
 
     def look(self) -> str:
@@ -43,13 +46,15 @@ class Destination:
     def push(self, sha: str, timeout: float) -> None:
         space = self._space
         cli.progress(f"Pushing to {self.label}")
+        refspec = ("--no-follow-tags", "--", self._remote, f"{sha}:{self._ref}")
+        lend = bool(self._credential) and not self._git(("push", "--dry-run", "--no-verify", *refspec), _PATIENCE).ok
         with space.guard.watching(worktree.read(space.repo)):  # for the pre-push hook
-            ran = self._git(("push", "--no-follow-tags", "--", self._remote, f"{sha}:{self._ref}"), timeout)
+            ran = self._git(("push", *refspec), timeout, lend)
         space.guard.finish(ran)
         if not ran.ok:
             raise RemoteFailed(
                 f"The push to {self.label} was rejected, so nothing was posted.",
-                "Mend what git or its hook names, then publish again. Git uses its own login, not GH_TOKEN.",
+                "Mend what git or its hook names, then publish again.",
                 output=secrets.mask_output(ran.output),
             )
         self.tip = sha
@@ -63,20 +68,31 @@ class Destination:
 
     def _ask(self, *arguments: str) -> str:
         ran = self._git(arguments, _PATIENCE)
+        if not ran.ok and self._credential:
+            ran = self._git(arguments, _PATIENCE, lend=True)
         if not ran.ok:
-            raise RemoteFailed(f"Git cannot reach {self.label}.", _OWN_LOGIN, output=secrets.mask_output(ran.output))
+            raise RemoteFailed(
+                f"Git cannot reach {self.label}.",
+                "See that `git fetch` works here, or set GH_TOKEN; then publish again.",
+                output=secrets.mask_output(ran.output),
+            )
         return ran.stdout
 
-    def _git(self, arguments: tuple[str, ...], timeout: float) -> process.Ran:
-        return process.run(
-            ["git", *arguments],
-            self._space.repo.root,
-            timeout=timeout,
-            keep=self._space.config.LIMITS.output_bytes,
-            env={} if sys.stdin.isatty() else {"GIT_TERMINAL_PROMPT": "0"},
-            trace=self._space.guard.trace,
-            attended=True,
-        )
+    def _git(self, arguments: tuple[str, ...], timeout: float, lend: bool = False) -> process.Ran:
+        """Git's own login comes first, since the token may have the right to reply and not to push."""
+        may_prompt = sys.stdin.isatty() and not self._credential
+        with ExitStack() as stack:
+            options, pipe = stack.enter_context(self._credential.lent()) if lend and self._credential else ([], None)
+            return process.run(
+                ["git", *self._hooks, *options, *arguments],
+                self._space.repo.root,
+                timeout=timeout,
+                keep=self._space.output_bytes,
+                env={} if may_prompt else {"GIT_TERMINAL_PROMPT": "0"},
+                trace=self._space.guard.trace,
+                attended=True,
+                inherits=pipe,
+            )
 
 
 def find(space: Workspace, checkout: Checkout, head: str) -> Destination | None:

@@ -10,7 +10,6 @@ from typing import Any
 from holdwater.core import settings, text
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
-from holdwater.core.values import Config
 from holdwater.review.model.pull_request import SEVERITIES
 from holdwater.review.model.records import Entry
 from holdwater.review.state.session import Session
@@ -19,10 +18,10 @@ _CODE = re.compile(r"(?ms)^(`{3,})[^`\n]*$.*?(?:^\1$|\Z)")
 _QUOTED = 600  # characters of the finding
 
 
-def stored(repo: Repo | None, config: Config, warn: Callable[[str], None]) -> Path | None:
+def stored(repo: Repo | None, load: settings.Load, warn: Callable[[str], None]) -> Path | None:
     """The folder of lessons, if there is one. Reading a review needs no settings, so faulty ones only warn here."""
     try:
-        rules = settings.load(repo.root if repo else Path.cwd(), config.DEFAULTS, config.LIMITS)
+        rules = load(repo.root if repo else Path.cwd())
     except BadInput as error:
         warn(error.message)
         return None

@@ -13,101 +13,129 @@ from holdwater.review.checkout import worktree
 from holdwater.review.forges import Doubt, RateLimited
 from holdwater.review.model.records import Entry, Hold
 from holdwater.review.planning import replies
+from holdwater.review.publishing import claims
+from holdwater.review.publishing.claims import Claim
 from holdwater.review.publishing.publication import Publication
+from holdwater.review.publishing.push import Pushed
+from holdwater.review.state.session import Session
 
 
-def run(job: Publication, teach: Callable[[Entry], Path]) -> None:
-    failures = 0
+def run(job: Publication, pushed: Pushed, teach: Callable[[Entry], Path]) -> None:
+    session, failures = job.space.session, 0
     while True:
-        posted = len(job.replied)
+        unanswered = len(_unanswered(session))
         try:
-            _await_late_arrivals(job)
-            _post_what_is_due(job)
+            if _await_late_arrivals(job) or failures:
+                pushed = _read_again(job, pushed)
+            _post(job, pushed, _due(job, pushed.tip))
             break
         except Doubt as doubt:
-            failures = 1 if len(job.replied) > posted else failures + 1
-            if failures >= job.config.PACING.tries:
+            failures = 1 if len(_unanswered(session)) < unanswered else failures + 1
+            if failures >= job.review.pacing.tries:
                 raise
             cli.progress(f"{doubt.message} Reading the review again.")
-            job.read_again()
-    for entry in () if job.dry_run else job.session.open_entries:
+    for entry in () if job.dry_run else session.open_entries:
         if entry.reply is not None and not entry.closed:
-            if entry.id not in job.held:
+            if entry.id not in session.held:
                 _resolve(job, entry)
-                job.lessons |= {str(teach(entry))} if entry.teaches else set()
-            _journal(job, [entry.id], closed=True)
+                if entry.teaches:
+                    job.tell(("recorded", str(teach(entry))))
+            _journal(session, [entry.id], closed=True)
 
 
-def _unanswered(job: Publication) -> list[Entry]:
-    return [entry for entry in job.session.open_entries if entry.reply is None and not entry.waiting]
+def _unanswered(session: Session) -> list[Entry]:
+    return [entry for entry in session.open_entries if entry.reply is None and not entry.waiting]
 
 
-def _await_late_arrivals(job: Publication) -> None:
+def _await_late_arrivals(job: Publication) -> bool:
     """A write that got no answer may still be landing."""
-    if unseen := [e.sent_at for e in _unanswered(job) if e.sent_at and not job.ledger.answer_to(e)]:
-        wait = job.config.PACING.after_doubt
+    unseen = [e.sent_at for e in _unanswered(job.space.session) if e.sent_at and not job.review.ledger.answer_to(e)]
+    if unseen:
+        wait = job.review.pacing.after_doubt
         time.sleep(min(wait, max(0.0, max(unseen) + wait - time.time())))
-        job.read_again()
+    return bool(unseen)
 
 
-def _post_what_is_due(job: Publication) -> None:
-    due = [(entry, job.cited.get(entry.id, [])) for entry in _unanswered(job) if _is_due(job, entry)]
-    job.session.held = job.held
+def _read_again(job: Publication, pushed: Pushed) -> Pushed:
+    job.review.read()
+    if not pushed.to:
+        return pushed
+    pushed.to.require()
+    return pushed._replace(tip=job.review.agreed_tip(pushed.to))
+
+
+def _due(job: Publication, tip: str) -> list[tuple[Entry, list[str]]]:
+    """Each reply that may go out now, with the commits that it cites. The others are held, or need none."""
+    session = job.space.session
+    made = claims.at(job.space, tip) if tip else {}
+    session.held = {id: claims.GONE for id, claim in made.items() if not claim.commits}
+    for id, claim in () if job.dry_run else made.items():
+        session.update(id, pushed=session.entries[id].fixes[-1].sha if claim.commits else "")
+        session.head["sha"] = tip
+    due = [(entry, made.get(entry.id, Claim([], ""))) for entry in _unanswered(session) if _is_due(job, entry)]
+    return [(entry._replace(verdict=claim.verdict), claim.commits) for entry, claim in due]
+
+
+def _post(job: Publication, pushed: Pushed, due: list[tuple[Entry, list[str]]]) -> None:
+    session, citing = job.space.session, {entry.id for entry, commits in due if commits}
     if job.dry_run:
-        job.preview["replies"] = [post._asdict() for post in replies.posts(due)]
+        reworded = {change["id"] for change in replies.reworded(session.open_entries)}
+        for post in replies.posts(due):
+            job.tell(("replies", post._asdict() | {"reworded": not reworded.isdisjoint(post.ids)}))
         return
-    job.session.save()
+    session.save()
     for number, post in enumerate(replies.posts(due)):
-        target = job.destination
-        if number and target and not job.cited.keys().isdisjoint(post.ids) and target.tip != target.require():
-            raise Doubt(f"{target.label} has moved.", "Publish again.")
+        if number and pushed.to and not citing.isdisjoint(post.ids) and pushed.tip != pushed.to.require():
+            raise Doubt(f"{pushed.to.label} has moved.", "Publish again.")
         cli.progress(f"Replying to {worktree.some(post.ids)}")
-        _journal(job, post.ids, sent_at=time.time())
+        _journal(session, post.ids, sent_at=time.time())
         try:
-            url = job.forge.post(post.body, post.thread)
+            url = job.review.forge.post(post.body, post.thread)
         except (RemoteFailed, Gate) as failure:
-            _journal(job, post.ids, sent_at=time.time() if isinstance(failure, Doubt) else 0)
+            _journal(session, post.ids, sent_at=time.time() if isinstance(failure, Doubt) else 0)
             raise
-        _journal(job, post.ids, sent_at=0, reply=url or "posted")
-        job.replied += [{"id": id, "url": url} for id in post.ids]
+        _journal(session, post.ids, sent_at=0, reply=url or "posted")
+        for id in post.ids:
+            job.tell(("replied", {"id": id, "url": url}))
 
 
 def _is_due(job: Publication, entry: Entry) -> bool:
-    if found := job.ledger.answer_to(entry):
+    session, ledger, warn = job.space.session, job.review.ledger, job.space.warnings.say
+    if found := ledger.answer_to(entry):
         message, decision = found
-        job.session.update(entry.id, sent_at=0, reply=message.url or "posted", closed=decision != entry.decision)
+        session.update(entry.id, sent_at=0, reply=message.url or "posted", closed=decision != entry.decision)
         if entry.sent_at:
-            job.replied.append({"id": entry.id, "url": message.url})
+            job.tell(("replied", {"id": entry.id, "url": message.url}))
         else:
-            job.space.warn(f"{entry.id} already has its reply ({decision}), so it gets no second one.")
-    elif job.ledger.is_gone(entry):
-        job.session.update(entry.id, sent_at=0, reply="", closed=True)
-        job.space.warn(f"{entry.id} is no longer in the review, so it gets no reply.")
+            warn(f"{entry.id} already has its reply ({decision}), so it gets no second one.")
+    elif ledger.is_gone(entry):
+        session.update(entry.id, sent_at=0, reply="", closed=True)
+        warn(f"{entry.id} is no longer in the review, so it gets no reply.")
     else:
-        if why := job.ledger.news(entry):
-            job.held.setdefault(entry.id, Hold(why, "fetch"))
-        return entry.id not in job.held
+        if why := ledger.news(entry):
+            session.held.setdefault(entry.id, Hold(why, "fetch"))
+        return entry.id not in session.held
     if not entry.unpushed:
-        job.held.pop(entry.id, None)
+        session.held.pop(entry.id, None)
     return False
 
 
 def _resolve(job: Publication, entry: Entry) -> None:
-    if not replies.resolves(entry, job.session) or not (thread := job.ledger.quiet_thread(entry)):
+    if not replies.resolves(entry, job.space.session) or not (thread := job.review.ledger.quiet_thread(entry)):
         return
     try:
         try:
-            job.forge.resolve(thread)
+            job.review.forge.resolve(thread)
         except Doubt:  # unlike a reply, it can be done twice
-            job.forge.resolve(thread)
-        job.resolved.append(entry.id)
+            job.review.forge.resolve(thread)
+        job.tell(("resolved", entry.id))
     except RateLimited:
         raise
     except RemoteFailed as failure:
-        job.space.warn(f"{entry.id} has its reply, but its thread was not resolved. {failure.message}")
+        job.space.warnings.say(f"{entry.id} has its reply, but its thread was not resolved. {failure.message}")
 
 
-def _journal(job: Publication, ids: list[str], **changes: Any) -> None:
+def _journal(session: Session, ids: list[str], **changes: Any) -> None:
     for id in ids:
-        job.session.update(id, **changes)
-    job.session.save()
+        session.update(id, **changes)
+    session.save()

@@ -1,72 +1,83 @@
-"""Pushes the fixes, if the pull request lacks any, and nothing that the user has not seen."""
+"""Pushes the fixes, if the pull request lacks any, and only what the user has seen and the checks have passed."""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 from holdwater.core import text
 from holdwater.core.errors import Gate
 from holdwater.review.checkout import commits, worktree
 from holdwater.review.fixing import checks
+from holdwater.review.fixing.workspace import Workspace
 from holdwater.review.planning import approval
-from holdwater.review.publishing import destination
+from holdwater.review.publishing import claims, destination
 from holdwater.review.publishing.destination import Destination
 from holdwater.review.publishing.publication import Publication
 from holdwater.review.state import branch
 
 
-def run(job: Publication) -> None:
-    job.begin()
-    if not job.fixed():
-        return
-    job.destination = target = destination.find(job.space, branch.require(job.session), job.pr.head.sha)
-    head = job.space.repo.git("rev-parse", "HEAD")
+class Pushed(NamedTuple):
+    """The commit that replies speak of, and the branch that holds it. A dry run's, or a lone clone's, is on none."""
+
+    tip: str = ""
+    to: Destination | None = None
+
+
+def run(job: Publication) -> Pushed:
+    space = job.space
+    if not claims.to_make(space.session):
+        return Pushed()
+    target = destination.find(space, branch.require(space.session), job.review.pr.head.sha)
+    head = space.repo.git("rev-parse", "HEAD")
+    if target and _lacks_a_fix(space, target, head):
+        return _push(job, target, head)
     if not target:
-        job.space.warn("There is no remote, so nothing was pushed. Push before you post these replies.")
-        job.see_commits(head)
-    elif not _lacks_a_fix(job, target, head):
-        job.see_commits(job.agreed_tip(target))
-    else:
-        _refuse_unlisted(job, target.tip)
-        if job.dry_run:
-            going = commits.log(job.space.repo, "--first-parent", "--reverse", f"{target.tip}..{head}")
-            job.preview["commits"] = [{"sha": commit.sha, "subject": commit.lines[0]} for commit in going]
-        else:
-            _run_the_slow_suite(job, target)
-            target.push(head, job.plan.settings.timeout)
-            job.pushed = True
-            job.read()
-        job.see_commits(head if job.dry_run else job.agreed_tip(target))
+        space.warnings.say("There is no remote, so nothing was pushed. Push before you post these replies.")
+    if not job.dry_run and (not target or target.tip == head):  # pushed by hand, perhaps after a rebase
+        cited = [sha for claim in claims.at(space, head).values() for sha in claim.commits]
+        files = sorted({path for sha in cited for path in commits.files_of(space.repo, sha)})
+        checks.on_head(space, space.plan.settings.verify or () if files else (), files)
+    return Pushed(job.review.agreed_tip(target), target) if target else Pushed(head)
 
 
-def _lacks_a_fix(job: Publication, target: Destination, head: str) -> bool:
-    repo, style = job.space.repo, job.config.COMMIT
+def _lacks_a_fix(space: Workspace, target: Destination, head: str) -> bool:
     target.download()
-    if commits.is_ancestor(repo, head, target.tip):
+    if commits.is_ancestor(space.repo, head, target.tip):
         return False
-    here, there = commits.History(repo, head, style), commits.History(repo, target.tip, style)
-    if not any(here.standing(entry) and not there.standing(entry) for entry in job.fixed()):
+    here, there = (commits.History(space.repo, tip, space.style) for tip in (head, target.tip))
+    if not any(here.standing(entry) and not there.standing(entry) for entry in claims.to_make(space.session)):
         return False
-    if not commits.is_ancestor(repo, target.tip, head):
+    if not commits.is_ancestor(space.repo, target.tip, head):
         raise target.diverged()
     return True
 
 
-def _refuse_unlisted(job: Publication, tip: str) -> None:
-    listed = {sha for sha, _ in job.plan.carried}
-    others = commits.others(job.space.repo, tip, job.session.entries.values(), job.config.COMMIT)
+def _push(job: Publication, target: Destination, head: str) -> Pushed:
+    space, rules = job.space, job.space.plan.settings
+    _refuse_unlisted(space, target.tip)
+    if job.dry_run:
+        for commit in commits.log(space.repo, "--first-parent", "--reverse", f"{target.tip}..{head}"):
+            job.tell(("commits", {"sha": commit.sha, "subject": commit.lines[0]}))
+        return Pushed(head)
+    planned = {path for entry in claims.to_make(space.session) for path in entry.files}
+    if behind := planned & worktree.read(space.repo).changes.keys():
+        space.warnings.say(f"The uncommitted changes in {worktree.some(behind)} are not pushed.")
+    if commands := (*(rules.verify or ()), *rules.before_push):
+        files = space.repo.names("diff-tree", "-r", "--name-only", "--no-renames", target.tip, head)
+        if checks.on_head(space, commands, files):  # that left time for the pull request to close
+            job.review.read()
+            target.require()
+    target.push(head, rules.timeout)
+    job.tell(("pushed", head))
+    job.review.read()
+    return Pushed(job.review.agreed_tip(target), target)
+
+
+def _refuse_unlisted(space: Workspace, tip: str) -> None:
+    listed = {sha for sha, _ in space.plan.carried}
+    others = commits.others(space.repo, tip, space.session.entries.values(), space.style)
     if unlisted := [f"{c.sha[:7]} {text.one_line(c.lines[0], 80)}" for c in others if c.sha not in listed]:
-        job.session.head["sha"] = tip  # so that the next plan lists these very commits
-        job.session.save()
+        space.session.head["sha"] = tip  # so that the next plan lists these very commits
+        space.session.save()
         message = f"The push would carry {text.count(len(unlisted), 'commit')} that the plan did not list."
         raise Gate(message, approval.show_again(), output="\n".join(unlisted))
-
-
-def _run_the_slow_suite(job: Publication, target: Destination) -> None:
-    repo, tree = job.space.repo, worktree.read(job.space.repo)
-    if behind := {path for entry in job.fixed() for path in entry.files} & tree.changes.keys():
-        job.space.warn(f"The uncommitted changes in {worktree.some(behind)} are not pushed.")
-    if commands := job.plan.settings.before_push:
-        files = repo.names("diff-tree", "-r", "--name-only", "--no-renames", target.tip, "HEAD")
-        step = "Mend it with a follow-up `commit ID`, then publish again. Nothing was pushed or posted."
-        checks.Checks(job.space, job.plan, job.baseline, tree).all_pass(commands, files, (), step)
-        job.read()  # that left time for the pull request to close
-        target.require()

@@ -44,7 +44,8 @@ def save(session: Session, pr: PullRequest, items: Sequence[Item], local_head: s
         for item in items
     }
     findings = {item.id: _finding(item, index, pr)._asdict() for item in items}
-    state.save(session.folder / "fetched.json", VERSION, {"findings": findings, "raw": raw, "local_head": local_head})
+    document = {"findings": findings, "raw": raw, "local_head": local_head}
+    state.save(session.folder / "fetched.json", VERSION, document, exact=("path",))
 
 
 class Fetched:

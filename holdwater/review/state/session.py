@@ -36,6 +36,7 @@ class Session:
             self.baseline = Baseline(**stored["baseline"]) if stored.get("baseline") else None
             self.outcomes: dict[str, int] = stored.get("outcomes", {})  # exit codes, by command and tree
             self.committing: dict[str, Any] | None = stored.get("committing")
+            self.cut_short: bool = stored.get("cut_short", False)  # a command was killed since the last yes
             self.held = {id: Hold(**hold) for id, hold in stored.get("held", {}).items()}
             self.worksheet: str = stored.get("worksheet", "")
         except (KeyError, TypeError, AttributeError):

@@ -28,7 +28,8 @@ def _plain(words: str, style: str = "") -> Text:
 
 
 class Screen:
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
         self._console = Console(highlight=False, markup=False, emoji=False)
         with contextlib.suppress(ImportError):
             import readline  # noqa: F401 (gives `input` its arrow keys)
@@ -85,8 +86,8 @@ class Screen:
     def done(self, words: str) -> None:
         self._console.print(_plain(words.strip(), "green"))
 
-    def problem(self, problem: Problem, limits: Limits) -> None:
-        self._console.print(_plain(cli.describe(problem, limits), "red"))
+    def problem(self, problem: Problem) -> None:
+        self._console.print(_plain(cli.describe(problem, self._limits), "red"))
 
     def ask(self, question: str, default: str = "", required: bool = False) -> str:
         hint = f" [{default}]" if default else ""

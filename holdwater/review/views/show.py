@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from holdwater.core import files, settings
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
-from holdwater.core.values import Config
 from holdwater.review.checkout import anchor, generated, paths
 from holdwater.review.model.records import Finding
 from holdwater.review.state.fetched import Fetched
@@ -23,7 +22,7 @@ class Excerpt(NamedTuple):
     commented: list[int]  # empty where the lines have changed since the review
 
 
-def item(session: Session, id: str, config: Config) -> dict[str, Any]:
+def item(session: Session, id: str, load: settings.Load) -> dict[str, Any]:
     fetched, repo = Fetched(session), session.checkout
     finding = fetched.require(id.strip().lower())
     code = excerpt(repo, finding, fetched.local_head) if repo else None
@@ -33,14 +32,14 @@ def item(session: Session, id: str, config: Config) -> dict[str, Any]:
         "messages": [{"author": author, "body": body} for author, body in fetched.raw(finding)],
         "diff_hunk": finding.diff_hunk,
         "code": code and code._asdict(),
-        "generated": _generator(repo, finding, config) if repo else None,
+        "generated": _generator(repo, finding, load) if repo else None,
     }
 
 
-def _generator(repo: Repo, finding: Finding, config: Config) -> str | None:
+def _generator(repo: Repo, finding: Finding, load: settings.Load) -> str | None:
     name = finding.path and paths.inside(repo.root, finding.path)
     try:
-        rules = settings.load(repo.root, config.DEFAULTS, config.LIMITS).regenerate
+        rules = load(repo.root).regenerate
     except BadInput:  # `assess` reports that
         rules = ()
     return generated.explain(repo, [name], rules).get(name) if name else None

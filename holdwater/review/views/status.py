@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from holdwater.core import cli
-from holdwater.core.values import Config
+from holdwater.core.settings import Load
 from holdwater.review.checkout import worktree
 from holdwater.review.model.records import Entry
 from holdwater.review.planning import approval, progress
 from holdwater.review.state.session import Session
 
 
-def report(session: Session | None, config: Config) -> cli.Result:
+def report(session: Session | None, load: Load) -> cli.Result:
     if not session:
         return cli.Result({"pr": None, "items": [], "next": cli.command("fetch")}, "No review has been fetched here.")
     items: list[dict[str, Any]] = []
@@ -31,7 +31,7 @@ def report(session: Session | None, config: Config) -> cli.Result:
     }
     lines = [f"Review of {session.source.name}"]
     if plan and session.open_entries:
-        if approval.is_stale(session, plan, config):
+        if approval.is_stale(session, plan, load):
             data |= {"confirmed": False, "next": approval.show_again()}
         lines.append(f"Plan {plan.id}: {'confirmed' if data['confirmed'] else 'not confirmed'}. `assess` shows it.")
         data["next"] = _unfinished(session, data["next"])

@@ -9,7 +9,7 @@ from typing import Any
 
 from holdwater.core import cli, files, text
 from holdwater.core.errors import BadInput, CheckFailed, Gate
-from holdwater.core.values import Config
+from holdwater.core.values import CommitFormat, Limits
 from holdwater.review.checkout import worktree
 from holdwater.review.model.records import Entry, Finding
 from holdwater.review.planning import message
@@ -28,8 +28,8 @@ _REASONS = {
 
 
 class Walk:
-    def __init__(self, run: Callable[..., cli.Result], config: Config) -> None:
-        self._run, self._config, self._screen = run, config, screen.Screen()
+    def __init__(self, run: Callable[..., cli.Result], style: CommitFormat, limits: Limits) -> None:
+        self._run, self._style, self._screen = run, style, screen.Screen(limits)
         self._listed: dict[str, dict[str, Any]] = {}
 
     @property
@@ -91,7 +91,7 @@ class Walk:
                     self._submit(self._details(finding, decision, item.get("same_as")))
                     break
                 except (BadInput, Gate) as problem:
-                    self._screen.problem(problem, self._config.LIMITS)
+                    self._screen.problem(problem)
 
     def _details(self, finding: Finding, decision: str, same_as: str | None) -> list[dict[str, Any]]:
         entry: dict[str, Any] = {"id": finding.id, "decision": decision}
@@ -163,16 +163,14 @@ class Walk:
             if not options["suggestion"] and (answer := self._screen.wait(edit)) != "go":
                 return answer
             if "subject" not in options:
-                options["subject"] = self._screen.ask(
-                    "Commit subject", message.default_subject(group, self._config.COMMIT)
-                )
+                options["subject"] = self._screen.ask("Commit subject", message.default_subject(group, self._style))
                 if any(entry.teaches and not entry.prevent for entry in group):
                     options["prevent"] = self._screen.ask("For next time, what would have prevented it? (optional)")
             try:
                 self._screen.done(self._commit(first.id, options).words)
                 return "committed"
             except (BadInput, CheckFailed, Gate) as problem:
-                self._screen.problem(problem, self._config.LIMITS)
+                self._screen.problem(problem)
                 options["suggestion"], edit = False, "Mend that"
 
     def _commit(self, id: str, options: dict[str, Any]) -> cli.Result:

@@ -144,8 +144,9 @@ def test_an_enterprise_server_has_its_own_paths(shop):
 def test_the_address_follows_from_the_host(monkeypatch, host, rest, graph):
     monkeypatch.delenv("GITHUB_API_URL")
     monkeypatch.setenv("GH_HOST", host)
-    monkeypatch.setenv("GH_TOKEN", github.TOKEN)
-    assert access.to(host) == (rest, graph, github.TOKEN)
+    monkeypatch.setenv("GH_TOKEN", "for-the-cloud")
+    monkeypatch.setenv("GH_ENTERPRISE_TOKEN", "for-the-server")
+    assert access.to(host) == (rest, graph, "for-the-server" if "/api/v3" in rest else "for-the-cloud")
 
 
 def test_the_token_can_come_from_gh(shop):

@@ -197,3 +197,10 @@ def test_a_record_of_any_shape_is_read_or_refused_and_costs_no_other(odd):
         except BadInput:
             return
     assert any(LOST in item.text for item in sift(pr).items)
+
+
+def test_a_suggestion_that_starts_on_a_removed_line_is_not_offered(tmp_path):
+    comment = {"id": 1, "user": "rita", "path": "a.py", "line": 5, "start_line": 2, "body": "```suggestion\nx\n```"}
+    for side, offered in (("RIGHT", "x"), ("LEFT", None)):
+        (tmp_path / "c.json").write_text(json.dumps([comment | {"side": "RIGHT", "start_side": side}]))
+        assert sift(saved.read([tmp_path / "c.json"], "pat", config.LIMITS)).items[0].suggestion == offered

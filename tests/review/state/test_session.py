@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -46,3 +47,20 @@ def test_a_plan_stored_in_version_1_is_finished(shop):
 def test_a_path_is_inside_the_work_tree_or_refused(name):
     found = paths.inside(STORED, name)
     assert found is None or not {"", ".", "..", ".git"} & set(found.lower().split("/"))
+
+
+@pytest.mark.parametrize(
+    ("glob", "path", "matches"),
+    [
+        ("*.p[yi]", "a/b.py", True),
+        ("web/[id].tsx", "web/[id].tsx", True),
+        ("web/[id]/**", "web/[id]/page.tsx", True),
+        ("./app.py", "app.py", True),
+        ("./app.py", "src/app.py", False),
+        ("src\\**.py", "src/a/b.py", True),
+        ("src/*", "src/a/b.py", True),
+        ("docs", "a/docs/b.md", True),
+    ],
+)
+def test_patterns_match_as_in_gitignore_and_as_people_write_them(glob, path, matches):
+    assert paths.matches(path, [glob]) == matches

@@ -1,0 +1,41 @@
+"""Lends the GitHub token to one git command, for one host. No argument, variable or file holds it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from holdwater.review.checkout.remotes import Place
+from holdwater.review.forges import access
+
+
+class Credential(NamedTuple):
+    origin: str
+    token: str
+    rewrite: tuple[str, ...]  # the options that take an SSH remote over HTTPS
+
+    @contextlib.contextmanager
+    def lent(self) -> Iterator[tuple[list[str], int]]:
+        """Git's options, and a pipe that can be read once. The user's helpers are left out: they would store it."""
+        reader, writer = os.pipe()
+        with open(writer, "w") as pipe:
+            pipe.write(f"username=x-access-token\npassword={self.token}\n")
+        helper = f'!f() {{ [ "$1" != get ] || cat /dev/fd/{reader}; }}; f'
+        try:
+            yield ["-c", "credential.helper=", "-c", f"credential.{self.origin}.helper={helper}", *self.rewrite], reader
+        finally:
+            os.close(reader)
+
+
+def for_remote(url: str, place: Place | None) -> Credential | None:
+    """`url` is the address that git really uses, which a setting may have rewritten to a folder or a mirror."""
+    parts, rewrite = urlsplit(url), tuple[str, ...]()
+    origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+    if place and (parts.scheme == "ssh" or url.startswith("git@")):
+        origin = f"https://{place.host}"
+        rewrite = ("-c", f"url.{origin}/{place.repo}.git.insteadOf={url}")
+    token = access.for_git(origin) if os.name != "nt" else ""
+    return Credential(origin, token, rewrite) if token else None
