@@ -1,6 +1,6 @@
 """Times triage against `json.load`, and against a tenth of the entries: python benchmarks/triage_speed.py
 
-Each figure is the least of several runs of a whole process, taken in turn. Exits 1 when a target is missed.
+Each figure is the least CPU time of several runs, taken in turn. Exits 1 when a target is missed.
 Needs a system with `os.wait4`.
 """
 
@@ -11,7 +11,6 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 SCRIPT = Path(__file__).resolve().parents[1] / "incident_triage.py"
@@ -19,9 +18,9 @@ SCRIPT = Path(__file__).resolve().parents[1] / "incident_triage.py"
 LOAD = """
 import json, sys, time
 with open(sys.argv[1], encoding="utf-8") as file:
-    start = time.perf_counter()
+    start = time.process_time()
     entries = json.load(file)
-    print(time.perf_counter() - start)
+    print(time.process_time() - start)
 """
 AREAS = ["auth", "payments", "database", "search", "api", "cache", "deploy", "frontend"]
 SYLLABLES = ["ba", "con", "dex", "fi", "gor", "lu", "mer", "no", "pra", "ril", "sto", "tur", "ven", "wy"]
@@ -66,14 +65,13 @@ def write(path, size):
 
 
 def triage(path, *options):
-    """The seconds and the peak memory of one run, in the system's own unit."""
-    start = time.perf_counter()
+    """The CPU seconds and the peak memory of one run, in the system's own unit."""
     child = subprocess.Popen([sys.executable, SCRIPT, "report", path, *options], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         sys.exit(f"Triage of {path} ended with exit code {child.returncode}.")
-    return time.perf_counter() - start, usage.ru_maxrss
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss
 
 
 def main():
