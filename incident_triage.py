@@ -21,11 +21,10 @@ sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 import config
 from holdwater.core import bundle, cli
 from holdwater.core.errors import BadInput
+from holdwater.incidents.model import Bands, Entry, Fields, Incident, Triage, as_json
 
 if TYPE_CHECKING:
     from pathlib import Path
-
-    from holdwater.incidents.model import Bands, Entry, Fields, Incident, Triage
 
 BANDS = {"Critical": "Critical/High", "High": "Critical/High", "Medium": "Medium/Low", "Low": "Medium/Low"}
 
@@ -92,19 +91,16 @@ def is_training_candidate(severity: str, fields: Fields) -> bool:
 
 
 def assess(entry: Entry, found_by: str) -> Incident:
-    from holdwater.incidents import model
-    from holdwater.incidents.triage.fields import title as title_fields
+    from holdwater.incidents.triage.fields import title
 
     fields = extract(entry)
     severity, source = classify_severity(entry, fields)
     subsystem, candidate = infer_subsystem(entry, fields), is_training_candidate(severity, fields)
-    title = title_fields(entry, fields)
-    return model.Incident(entry, found_by, title, fields, severity, source, subsystem, candidate)
+    return Incident(entry, found_by, title(entry, fields), fields, severity, source, subsystem, candidate)
 
 
 def triage(paths: list[Path], since: str | None = None) -> Triage:
     """Every entry ends as an incident, or as excluded with its reason."""
-    from holdwater.incidents import model
     from holdwater.incidents.notes import signs
     from holdwater.incidents.triage import duplicates, masking
 
@@ -118,7 +114,7 @@ def triage(paths: list[Path], since: str | None = None) -> Triage:
     found, copies = duplicates.merge(found)
     found, earlier = signs.since(found, since, warnings.append)
     excluded = [*map(signs.exclude, others + uneventful), *copies, *earlier]
-    return model.Triage(found, list(map(masking.excluded, excluded)), list(map(masking.line, warnings)))
+    return Triage(found, list(map(masking.excluded, excluded)), list(map(masking.line, warnings)))
 
 
 def group_by_subsystem(found: list[Incident]) -> Bands:
@@ -134,20 +130,19 @@ def group_by_subsystem(found: list[Incident]) -> Bands:
 def report(arguments: argparse.Namespace) -> cli.Result:
     """It opens with the causes that come back, since those are the ones worth a change of habit."""
     from holdwater.core import files, render
-    from holdwater.incidents import model
     from holdwater.incidents.reporting import report
-    from holdwater.incidents.triage.recurring import find as find_recurring
+    from holdwater.incidents.triage import recurring
 
     result = triage(arguments.paths, arguments.since)
-    recurring = find_recurring(result.incidents)
+    repeats = recurring.find(result.incidents)
     output: Path | None = arguments.output
     form = arguments.format or ("html" if output and output.suffix.lower() in (".html", ".htm") else "md")
-    data = model.as_json(result, recurring) if getattr(arguments, "json", False) else {}
+    data = as_json(result, repeats) if getattr(arguments, "json", False) else {}
     if any(incident.training_candidate for incident in result.incidents):
         data["next"] = cli.command("tasks", *map(str, arguments.paths), "-o", "evals")
 
     def text() -> str:
-        return report.write(form, result, group_by_subsystem(result.incidents), recurring)
+        return report.write(form, result, group_by_subsystem(result.incidents), repeats)
 
     if not output:
         if form == "html" and not getattr(arguments, "json", False):
@@ -180,15 +175,13 @@ def record(arguments: argparse.Namespace) -> cli.Result:
 
     root, folder = project()
     told = {name: getattr(arguments, name) for name in ("what", "cause", "fix", "prevent", "severity", "tags")}
-    paths = ranking.from_root(arguments.files, root)
-    path = lessons.record(folder, **told, paths=paths)
+    path = lessons.record(folder, **told, paths=ranking.from_root(arguments.files, root))
     return cli.Result({"path": str(path)}, f"The lesson is in {path}")
 
 
 def recall(arguments: argparse.Namespace) -> cli.Result:
     """A few lessons that fit, from any of the project's stores, or none: a poor match only costs attention."""
-    from holdwater.incidents.lessons import brief
-    from holdwater.incidents.lessons import render as render_lessons
+    from holdwater.incidents import lessons
     from holdwater.incidents.triage import ranking
 
     if not arguments.words and not arguments.files:
@@ -198,9 +191,10 @@ def recall(arguments: argparse.Namespace) -> cli.Result:
     paths = ranking.from_root(arguments.files, project()[0])
     result = triage([])
     best = ranking.best(result.incidents, arguments.words, paths, config.DEFAULTS.lessons_shown)
-    lessons = [brief(incident) for incident in best]
-    data = {"lessons": lessons, "warnings": result.warnings}
-    return cli.Result(data, render_lessons(lessons) or "No lesson bears on this.")
+    shown = [lessons.brief(incident) for incident in best]
+    return cli.Result(
+        {"lessons": shown, "warnings": result.warnings}, lessons.render(shown) or "No lesson bears on this."
+    )
 
 
 def project() -> tuple[Path, Path]:

@@ -124,19 +124,6 @@ def parts(text: str) -> dict[str, str]:
 
 
 class _Reader:
-    __slots__ = (
-        "blank",
-        "found",
-        "headings",
-        "in_bullet",
-        "in_comment",
-        "nested",
-        "open_ended",
-        "section",
-        "span",
-        "table",
-    )
-
     def __init__(self) -> None:
         self.found: dict[str, list[str]] = {}
         self.nested: dict[str, list[str]] = {}  # labelled inside another part: used when nothing better is found
@@ -187,11 +174,7 @@ class _Reader:
         self.add(rest if named else line)
 
     def text(self, line: str) -> None:
-        named, rest = label(line)
-        if named and named[0] in FACTS and ":" in rest and self.section[0] not in _KEEPS:
-            rest = self.take_facts(rest)
-        if not named and len(line) < 45 and (self.blank or line[0] in "*[【") and self.stands_alone(line):
-            named, rest = roles(line), ""
+        named, rest = self.label_of(line)
         if named and not (named[0] == "symptom" and self.span and self.span[0] not in FACTS and not self.blank):
             self.span, self.open_ended = named, not rest
             self.in_bullet = len(line) - len(line.lstrip()) if not line[0].isalpha() and _BULLET.match(line) else -1
@@ -202,13 +185,27 @@ class _Reader:
         if self.section[0] in _KEEPS and self.span:
             self.keep_in_section(line)
         if (":" in rest or "：" in rest) and self.section[0] not in _KEEPS:
-            (_, rest), *more = _run_on(rest)
-            for named, piece in more:
-                self.add(rest)
-                self.span, self.open_ended, rest = named, not piece, piece
+            rest = self.take_run_on(rest)
         self.add(rest)
         if self.span and self.span[0] in FACTS and rest and not _BULLET.match(rest):
             self.span = ()
+
+    def label_of(self, line: str) -> tuple[tuple[str, ...], str]:
+        """Like `label`, but a label may also be the whole of a short line."""
+        named, rest = label(line)
+        if named and named[0] in FACTS and ":" in rest and self.section[0] not in _KEEPS:
+            return named, self.take_facts(rest)
+        if not named and len(line) < 45 and (self.blank or line[0] in "*[【") and self.stands_alone(line):
+            return roles(line), ""
+        return named, rest
+
+    def take_run_on(self, text: str) -> str:
+        """Of a line with several labels, files each piece but the last, and returns that."""
+        (_, rest), *more = _run_on(text)
+        for named, piece in more:
+            self.add(rest)
+            self.span, self.open_ended, rest = named, not piece, piece
+        return rest
 
     def take_facts(self, rest: str) -> str:
         """Of a line such as "Date: May 3 | Severity: Low", files the later facts and returns the first."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from holdwater.core import text
-from holdwater.incidents.model import Entry, Excluded, Incident, Warn
+from holdwater.incidents.model import Entry, Excluded, Incident, Parts, Warn
 from holdwater.incidents.notes import prose
 
 T = TypeVar("T")
@@ -70,8 +70,7 @@ def tells_of_incident(entry: Entry) -> bool:
     """Headings alone do not decide it: how-to notes have a Problem and a Solution too."""
     parts = entry.parts
     explained = "cause" in parts or "factors" in parts
-    repaired = "fix" in parts
-    if entry.kind == "episodic" and (explained or repaired):
+    if entry.kind == "episodic" and (explained or "fix" in parts):
         return True
     title = entry.title or ""
     story = "\n".join([title, *(parts[role][:2000] for role in _STORY if role in parts)])
@@ -80,15 +79,19 @@ def tells_of_incident(entry: Entry) -> bool:
         return bool(announced and not prose.all_was_well(story)) or prose.went_wrong(story) or _narrates(story)
     if _GUIDE.search(title) and "timeline" not in parts:
         return False
-    if _is_postmortem(entry, story, explained):
-        return True
+    return _is_postmortem(entry, story, explained) or _recounts_failure(parts, story, explained)
+
+
+def _recounts_failure(parts: Parts, story: str, explained: bool) -> bool:
     if explained and parts.keys() & {"fix", "suggested", "what", "symptom", "timeline"}:
         return prose.has_trouble(story)
     if "why" in parts and "what" not in parts:  # a rule with its reason, as agents' memories are kept
         return _tells_failure(parts["why"])
     if "what" in parts or "symptom" in parts:
         return _tells_failure("\n\n".join(parts.get(role, "")[:2000] for role in ("what", "symptom")))
-    return len(story) < 2000 and _tells_failure(story) and (explained or repaired or _narrates(story, failed=True))
+    return (
+        len(story) < 2000 and _tells_failure(story) and (explained or "fix" in parts or _narrates(story, failed=True))
+    )
 
 
 def _is_postmortem(entry: Entry, story: str, explained: bool) -> bool:

@@ -60,15 +60,7 @@ def reshape(record: Mapping[str, Any]) -> Mapping[str, Any]:
 def entry(record: Mapping[str, Any], source: str, place: str, warn: Warn, line: int | None = None) -> Entry:
     """`place` names the record in a warning."""
     values = _by_slot(record)
-    if isinstance(values.get("metadata"), dict):
-        for name, value in _by_slot(values["metadata"]).items():
-            if name not in values or name in ("kind", "tags"):
-                values[name] = _either(name, values[name], value) if name in values else value
-    parts = outline.parts(as_text(values["content"])) if "content" in values else {}
-    for role in values.keys() - _OWN:
-        told = as_text(values[role]) if role in outline.FACTS else _bulleted(values[role])
-        if told and (role not in parts or role in outline.FACTS or len(told) > len(parts[role])):
-            parts[role] = told
+    parts = _parts(values)
     title = " ".join(as_text(values["title"]).split()) if "title" in values else None
     kind, marked = _kind(as_text(values["kind"])) if "kind" in values else (None, False)
     tags = _tags(values.get("tags") or parts.get("tags"))
@@ -88,7 +80,17 @@ def entry(record: Mapping[str, Any], source: str, place: str, warn: Warn, line: 
     )
 
 
-def _by_slot(record: Mapping[str, Any]) -> dict[str, Any]:
+def _parts(values: Mapping[str, Any]) -> dict[str, str]:
+    """Those of the content, and of the record's other keys. Of two accounts of one thing, the longer is kept."""
+    parts = outline.parts(as_text(values["content"])) if "content" in values else {}
+    for role in values.keys() - _OWN:
+        told = as_text(values[role]) if role in outline.FACTS else _bulleted(values[role])
+        if told and (role not in parts or role in outline.FACTS or len(told) > len(parts[role])):
+            parts[role] = told
+    return parts
+
+
+def _by_slot(record: Mapping[str, Any], nested: bool = False) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, value in record.items():
         if value is not None and value != "" and (name := slot(key)):
@@ -98,6 +100,10 @@ def _by_slot(record: Mapping[str, Any]) -> dict[str, Any]:
                 values[name] = value  # the diary's own key outranks another spelling
             else:
                 values[name] = _either(name, values[name], value)
+    if isinstance(values.get("metadata"), dict) and not nested:
+        for name, value in _by_slot(values["metadata"], nested=True).items():
+            if name not in values or name in ("kind", "tags"):
+                values[name] = _either(name, values[name], value) if name in values else value
     return values
 
 

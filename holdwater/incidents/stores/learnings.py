@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from holdwater.incidents.model import Entry, Warn
+from holdwater.incidents.model import Entry, Parts, Warn
 from holdwater.incidents.notes import dates, outline, prose
 from holdwater.incidents.stores import diary, markdown
 
@@ -39,8 +39,8 @@ def entries(note: markdown.Note, warn: Warn) -> Iterator[Entry]:
         yield Entry(note.source, kind="template")
 
 
-def _completed(entry: Entry, prefix: str, name: str, resolved: bool) -> Entry:
-    parts = dict(entry.parts)
+def _with_fix_and_clues(stated: Parts, resolved: bool) -> dict[str, str]:
+    parts = dict(stated)
     if resolved and "fix" not in parts and "suggested" in parts:  # a Resolution with only a date adopts the suggestion
         parts["fix"] = parts["suggested"]
     if "fix" in parts:
@@ -49,6 +49,11 @@ def _completed(entry: Entry, prefix: str, name: str, resolved: bool) -> Entry:
         told = prose.sentences(f"{parts.get('summary', '')}\n\n{parts.get('context', '')}")
         clues = [line for line in told if _CLUE.search(line) and not _BOOKKEEPING.match(line)]
         parts["clues"] = " ".join([line for line in clues if not prose.CAUSE.search(line)][:3])
+    return parts
+
+
+def _completed(entry: Entry, prefix: str, name: str, resolved: bool) -> Entry:
+    parts = _with_fix_and_clues(entry.parts, resolved)
     kind = {"ERR": "episodic", "FEAT": "request"}.get(prefix)
     if prefix == "LRN" and "summary" in parts and "context" in parts:
         name = parts.pop("summary")  # a learning's summary is its moral; the details tell what happened

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from holdwater.core import files
@@ -85,12 +86,16 @@ def _entries(source: Source, limits: Limits, warn: Warn) -> Iterator[Entry]:
             del text
             yield from _from_records(documents, source, name, warn)
     else:
-        text = codex.of_project(text, source.project) if source.project else text
-        note = markdown.Note(name, *front_matter.split(text, name, limits, warn))
-        if note.front or note.body.strip():
-            yield from next(store for store in MARKDOWN_STORES if store.claims(note)).entries(note, warn)
-        elif not source.project:
-            yield Entry(name, kind="empty file")
+        yield from _from_markdown(text, name, source.project, limits, warn)
+
+
+def _from_markdown(text: str, name: str, project: Path | None, limits: Limits, warn: Warn) -> Iterator[Entry]:
+    text = codex.of_project(text, project) if project else text
+    note = markdown.Note(name, *front_matter.split(text, name, limits, warn))
+    if note.front or note.body.strip():
+        yield from next(store for store in MARKDOWN_STORES if store.claims(note)).entries(note, warn)
+    elif not project:
+        yield Entry(name, kind="empty file")
 
 
 def _is_database(path: Path) -> bool:
@@ -125,12 +130,7 @@ def _json(text: str, name: str, named: bool, warn: Warn) -> list[Any]:
 
 def _from_records(documents: list[Any], source: Source, name: str, warn: Warn) -> Iterator[Entry]:
     records = [record for document in documents for record in _unwrapped(document, name, warn)]
-    if len(records) == 1 and isinstance(reply := records[0], dict) and reply and reply.keys() <= _ERROR_KEYS:
-        said = one_line(diary.as_text(reply), 200)
-        raise BadInput(f"{name} holds a service's error, not entries ({said}).", "Save the entries again.")
-    mappings = (record for record in records if isinstance(record, dict))
-    store = next((store for record in mappings for store in JSON_STORES if store.claims(record)), None)
-    if not store:
+    if not (store := _store_of(records, name)):
         if source.named and (records or not documents):
             raise BadInput(f"{name} {'holds no entries that triage knows' if documents else 'is empty'}.", _FORMS)
         return
@@ -145,6 +145,14 @@ def _from_records(documents: list[Any], source: Source, name: str, warn: Warn) -
             warn(f"{place}: {'has no text' if entry else 'is not an object'}, so it was left out.")
 
 
+def _store_of(records: list[Any], name: str) -> ModuleType | None:
+    if len(records) == 1 and isinstance(reply := records[0], dict) and reply and reply.keys() <= _ERROR_KEYS:
+        said = one_line(diary.as_text(reply), 200)
+        raise BadInput(f"{name} holds a service's error, not entries ({said}).", "Save the entries again.")
+    mappings = (record for record in records if isinstance(record, dict))
+    return next((store for record in mappings for store in JSON_STORES if store.claims(record)), None)
+
+
 def _unwrapped(document: Any, name: str, warn: Warn, depth: int = 0) -> list[Any]:
     """The entries in a list, in a reply such as {"items": [...]}, in a mapping by id, or the one that stands alone."""
     if isinstance(document, list):
@@ -154,18 +162,13 @@ def _unwrapped(document: Any, name: str, warn: Warn, depth: int = 0) -> list[Any
         )
     if depth < 3 and (inner := _inner(document)) is not None:
         records = _unwrapped(inner, name, warn, depth + 1)
-        total = document.get("total")
-        if isinstance(total, int) and total > len(records) and not document.get("offset"):
-            warn(
-                f"{name}: its first reply holds {len(records):,} of {total:,} entries. Check that every page was saved."
-            )
+        held, total = len(records), document.get("total")
+        if isinstance(total, int) and total > held and not document.get("offset"):
+            warn(f"{name}: its first reply holds {held:,} of {total:,} entries. Check that every page was saved.")
         return records
-    if (
-        isinstance(document, dict)
-        and document
-        and all(isinstance(v, dict) and diary.claims(v) for v in document.values())
-    ):
-        return [record | {"id": record.get("id", key)} for key, record in document.items()]
+    by_id = document if isinstance(document, dict) else {}
+    if by_id and all(isinstance(record, dict) and diary.claims(record) for record in by_id.values()):
+        return [record | {"id": record.get("id", key)} for key, record in by_id.items()]
     return [document]
 
 
