@@ -1,7 +1,5 @@
 """The ways a command stops early, one for each exit code."""
 
-from __future__ import annotations
-
 from typing import Any
 
 

@@ -1,7 +1,5 @@
 """Reads files as people really save them, and writes ours so that a kill never leaves half of one."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

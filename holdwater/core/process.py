@@ -1,7 +1,5 @@
 """The one owner of child processes. Each has the user's environment without our token, and a limit in time."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

@@ -5,8 +5,6 @@ also guesses from a label, as in `password=...`. That suits command output, logs
 reviewer's code. Mask a text before cutting it, or half a key gets through.
 """
 
-from __future__ import annotations
-
 import functools
 import os
 import re

@@ -1,7 +1,5 @@
 """Holdwater's own stored documents: versioned JSON, and the lock that a writer holds."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

@@ -1,7 +1,5 @@
 """Other people's text, made safe to show: it stays text in a terminal, in markdown and in a shell command."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

@@ -1,7 +1,5 @@
 """Holdwater's own lessons: one markdown file each, written once, and recalled for the work in hand."""
 
-from __future__ import annotations
-
 import datetime
 import json
 import re

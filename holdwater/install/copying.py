@@ -1,7 +1,5 @@
 """Copies the skill's files. A record of what was copied tells the user's edits from our own older versions."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from pathlib import Path

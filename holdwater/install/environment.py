@@ -1,7 +1,5 @@
 """Gives an installed skill its own .venv, so that any `python` can run it."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import sys

@@ -1,7 +1,5 @@
 """What a heading, a bold label, a table column or a key says about the text under it."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

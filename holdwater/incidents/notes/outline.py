@@ -4,8 +4,6 @@ It reads line by line instead of building a markdown tree: most labels are not m
 of 100,000 entries must take seconds.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

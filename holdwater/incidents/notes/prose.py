@@ -1,7 +1,5 @@
 """Reads running text: its sentences, its key words, and what a sentence is telling."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

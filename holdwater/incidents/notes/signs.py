@@ -1,7 +1,5 @@
 """Decides which entries record something that went wrong."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import TypeVar

@@ -1,7 +1,5 @@
 """The report as people read it, in markdown or as one HTML page. The JSON has every word; this has the gist."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Turns a training candidate into an evaluation: the situation as the prompt, the preventive context as the checks."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence

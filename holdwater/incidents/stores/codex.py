@@ -1,7 +1,5 @@
 """Codex's memories: each bullet under "Failures and how to do differently" reads `symptom -> cause -> fix`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path

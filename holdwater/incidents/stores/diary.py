@@ -3,8 +3,6 @@
 Front matter and the other JSON stores come through here as well, so a key means the same everywhere.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Where stores are kept: in a project, and in the user's home on that project's behalf."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """A note's front matter. Agents often write YAML that is not valid, so it is then read line by line."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

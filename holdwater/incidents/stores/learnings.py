@@ -1,7 +1,5 @@
 """The .learnings logs of self-improving agents: an entry for each `## [ERR-20260105-001] name` heading."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

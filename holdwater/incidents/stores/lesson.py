@@ -1,7 +1,5 @@
 """Holdwater's own lessons, which are read like any other note, apart from their version and their origin."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from holdwater.incidents.model import Entry, Warn

@@ -1,7 +1,5 @@
 """Plain markdown: a single note, a log with a heading for each incident, or a table with a row for each."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath

@@ -1,7 +1,5 @@
 """Turns files into entries, each with the reader that claims it."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Iterable, Iterator

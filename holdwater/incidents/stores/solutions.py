@@ -1,7 +1,5 @@
 """docs/solutions, as compound engineering keeps it: `problem_type` tells a bug from a piece of knowledge."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

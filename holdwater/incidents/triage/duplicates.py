@@ -1,7 +1,5 @@
 """The same incident kept in two places counts once. The same trouble on another day is a second incident."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 from holdwater.incidents.model import Entry, Excluded, Incident

@@ -1,7 +1,5 @@
 """The four fields of an incident, in the entry's own words. A field that the entry does not state is None."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import cached_property

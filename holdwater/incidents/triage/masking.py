@@ -1,7 +1,5 @@
 """Notes quote logs, and logs hold credentials. An entry is masked before any of it is cut, compared or shown."""
 
-from __future__ import annotations
-
 from holdwater.core import secrets, text
 from holdwater.incidents.model import Entry, Excluded
 

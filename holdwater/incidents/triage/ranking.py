@@ -1,7 +1,5 @@
 """Which incidents bear on the work in hand. A poor match costs the reader's attention, so it is left out."""
 
-from __future__ import annotations
-
 import math
 import posixpath
 from collections import Counter

@@ -1,7 +1,5 @@
 """What keeps going wrong: incidents whose root causes are worded alike, or are of one well-known kind."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The three sources of a severity: a stated label, a diary's importance, and the impact described."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Which part of the system an incident belongs to: from its tags, else its paths, else its words."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Finds the lines that a reviewer commented on, in the file as it is now."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from holdwater.core.git import Repo

@@ -1,7 +1,5 @@
 """Finds a fix in a branch's history, after a rebase or a squash too, and sees that it was not undone."""
 
-from __future__ import annotations
-
 import tempfile
 from collections.abc import Iterable
 from functools import cache, cached_property

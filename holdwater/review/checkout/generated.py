@@ -1,7 +1,5 @@
 """Recognises generated files. A fix belongs in their source, since the next regeneration would undo it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath

@@ -1,7 +1,5 @@
 """The project's git hooks. They all run, but what a pre-commit hook stages beyond the fix never reaches the commit."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil

@@ -5,8 +5,6 @@ whatever the command changed without leave is put back. The version that this di
 edit that the user made in those same minutes.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil

@@ -1,7 +1,5 @@
 """Keeps a project's commands away from the user's index, so that what the user has staged stays staged."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil

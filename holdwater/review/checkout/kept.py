@@ -1,7 +1,5 @@
 """Versions of files that were displaced when the work tree was put right, kept for a while in case they are wanted."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import time

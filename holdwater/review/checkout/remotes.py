@@ -1,7 +1,5 @@
 """What a checkout's git settings say about its remotes and its branch."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Finds a project's formatter, linter and tests from its files, without running anything."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

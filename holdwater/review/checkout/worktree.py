@@ -1,7 +1,5 @@
 """What is uncommitted in a work tree, and whether git is in a state to commit."""
 
-from __future__ import annotations
-
 import functools
 import os
 import stat

@@ -1,7 +1,5 @@
 """Brings a review in from GitHub or from files, and squares it with what was decided before."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path

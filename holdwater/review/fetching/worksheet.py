@@ -1,7 +1,5 @@
 """The blank decisions file that `fetch` leaves, to be filled in."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Reads the findings out of a message, whoever wrote it."""
 
-from __future__ import annotations
-
 import re
 
 from holdwater.review.findings import people, remarks

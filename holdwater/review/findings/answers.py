@@ -1,7 +1,5 @@
 """Whether a finding has had its answer. Only the order of messages counts, never their time."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

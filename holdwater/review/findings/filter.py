@@ -1,7 +1,5 @@
 """Decides which findings still need an answer, and in what order to list them."""
 
-from __future__ import annotations
-
 import base64
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """What the review, as just read, says about a decided finding: answered already, gone, or overtaken by news."""
 
-from __future__ import annotations
-
 from holdwater.review import findings
 from holdwater.review.findings import filter
 from holdwater.review.findings.answers import ANSWERED

@@ -1,7 +1,5 @@
 """A person's comment is one finding, word for word. Only what GitHub itself hides is left out."""
 
-from __future__ import annotations
-
 import re
 
 from holdwater.core import text

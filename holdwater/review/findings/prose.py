@@ -1,7 +1,5 @@
 """What a finding's own lines say: its words without decoration, its severity and its title."""
 
-from __future__ import annotations
-
 import html
 import re
 

@@ -1,7 +1,5 @@
 """The general reader, for any bot. A bot with a format of its own overrides the patterns below, or `body`."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Messages that ask for nothing. Each test is narrow, since whatever fails it is listed."""
 
-from __future__ import annotations
-
 import re
 
 from holdwater.review.findings.prose import without_code

@@ -1,7 +1,5 @@
 """Finds the findings that make the same point: near the same lines, in many of the same words."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Runs the project's own commands, each under the guard, and remembers which have passed on which tree."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Sequence

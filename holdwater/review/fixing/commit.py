@@ -1,7 +1,5 @@
 """Makes the commit, from an index of its own, so that what the user has staged stays staged and stays out."""
 
-from __future__ import annotations
-
 import shutil
 import tempfile
 from pathlib import Path

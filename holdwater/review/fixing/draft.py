@@ -1,7 +1,5 @@
 """One commit in the making: whose fix it is, and which of the changed files belong to it."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 

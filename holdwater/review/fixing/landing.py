@@ -1,7 +1,5 @@
 """Settles a `git commit` that has ended, however it ended: the index catches up, and the commit is put on record."""
 
-from __future__ import annotations
-
 from holdwater.core import process
 from holdwater.core.values import CommitFormat
 from holdwater.review.checkout import commits, worktree

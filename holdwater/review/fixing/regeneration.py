@@ -1,7 +1,5 @@
 """Rebuilds generated files from their source, and tells a generator's work from an edit by hand."""
 
-from __future__ import annotations
-
 import os
 
 from holdwater.core import waiting

@@ -1,7 +1,5 @@
 """Applies a reviewer's suggested change, once, to the very lines that it was written for."""
 
-from __future__ import annotations
-
 from holdwater.core import files
 from holdwater.core.errors import BadInput, Gate
 from holdwater.review.checkout import anchor, paths, worktree

@@ -1,7 +1,5 @@
 """Lets a reply cite a verdict of verify_report.py, but only for the item and the commit that it examined."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A review and its work tree, locked, with whatever a killed command left behind put right."""
 
-from __future__ import annotations
-
 import contextlib
 import signal
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The address of a host's API, and the token that may be sent there."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Requests to GitHub. Reads are retried; a write is paced and sent once, since a failed one may have been applied."""
 
-from __future__ import annotations
-
 import json
 import math
 import time

@@ -1,7 +1,5 @@
 """A pull request on GitHub: GraphQL to read, REST where that fails and to reply."""
 
-from __future__ import annotations
-
 import contextlib
 from dataclasses import replace
 from typing import Any

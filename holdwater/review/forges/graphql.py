@@ -1,7 +1,5 @@
 """Reads a review through GraphQL, which alone knows what is resolved or minimised."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from holdwater.core.errors import BadInput, RemoteFailed

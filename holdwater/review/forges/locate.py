@@ -1,7 +1,5 @@
 """Finds the pull request that the user means: by link, by number, or from the branch, forks too."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """A saved review as a forge. Replies go to a file, and count as posted when the review is read again."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """GitHub's REST shapes as the model. Saved files are often trimmed with jq, so any field may be missing."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Any
 

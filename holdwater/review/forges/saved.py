@@ -1,7 +1,5 @@
 """A review from files that someone saved with `gh`. Each file is known by what it holds, never by its name."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Saved records in GraphQL's shapes, or trimmed with jq, as REST would have given them."""
 
-from __future__ import annotations
-
 import base64
 import re
 

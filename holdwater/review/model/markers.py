@@ -1,7 +1,5 @@
 """The hidden line in each reply that says which finding it answers. GitHub holds it, so any clone can see it."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A pull request's review as a forge gives it, and the items that the filter makes of it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Whether the user's yes still covers what would run."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Records the user's yes, and what uncommitted work was theirs at that moment."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from holdwater.core import cli, digest

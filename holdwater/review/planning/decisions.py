@@ -1,7 +1,5 @@
 """Reads the decisions that `assess` is given."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A fix's commit message. No word of the review gets into it, and no word of the reason can pass for a trailer."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

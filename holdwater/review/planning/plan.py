@@ -1,7 +1,5 @@
 """Turns decisions into the plan that the user approves."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from holdwater.core import cli, digest

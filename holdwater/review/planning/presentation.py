@@ -1,7 +1,5 @@
 """The plan as the user is shown it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any

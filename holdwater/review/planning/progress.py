@@ -1,7 +1,5 @@
 """The one thing to do next."""
 
-from __future__ import annotations
-
 from holdwater.core import cli
 from holdwater.review.checkout import worktree
 from holdwater.review.planning import approval

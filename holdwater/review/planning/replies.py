@@ -1,7 +1,5 @@
 """What a reply says, and the marker by which it is known again."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple

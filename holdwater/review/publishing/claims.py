@@ -1,7 +1,5 @@
 """What a reply may say of a fix. "Fixed" is a statement about the tree that is pushed, not about a trailer."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from holdwater.review.checkout import commits

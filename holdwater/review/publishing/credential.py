@@ -1,7 +1,5 @@
 """Lends the GitHub token to one git command, for one host. No argument, variable or file holds it."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The pull request's branch on its remote: where it is, what it holds, and the push, which is never forced."""
 
-from __future__ import annotations
-
 import sys
 from contextlib import ExitStack
 

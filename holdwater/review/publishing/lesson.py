@@ -1,7 +1,5 @@
 """Where a review's lessons are kept, and what a published fix has to teach."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from pathlib import Path

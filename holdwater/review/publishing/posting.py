@@ -1,7 +1,5 @@
 """Posts each reply exactly once. After any write in doubt, the review is read again before anything is written."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """One run of `publish`: the pull request as last read, and the account of what has gone out."""
 
-from __future__ import annotations
-
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable

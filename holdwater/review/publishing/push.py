@@ -1,7 +1,5 @@
 """Pushes the fixes, if the pull request lacks any, and only what the user has seen and the checks have passed."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from holdwater.core import text

@@ -1,7 +1,5 @@
 """How the checkout stands to the pull request's branch, judged without the network."""
 
-from __future__ import annotations
-
 from holdwater.core.errors import Gate
 from holdwater.review.checkout import commits, remotes, worktree
 from holdwater.review.checkout.remotes import Checkout, Remote

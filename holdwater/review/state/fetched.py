@@ -1,7 +1,5 @@
 """The last fetch, kept so that `show` and `assess` need no network."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Runs the real commands on a scratch copy of examples/review, with a bare repository as its remote."""
 
-from __future__ import annotations
-
 import json
 import shutil
 import sys

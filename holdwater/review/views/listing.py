@@ -1,7 +1,5 @@
 """The findings as markdown, short enough for an agent that has other things in mind."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

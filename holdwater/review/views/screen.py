@@ -1,7 +1,5 @@
 """What the walk draws and asks. Other people's words are only ever handed to rich as plain text."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any

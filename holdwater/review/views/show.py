@@ -1,7 +1,5 @@
 """One item whole: its thread as written, and its code as it is now."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from holdwater.core import files, settings

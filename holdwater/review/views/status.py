@@ -1,7 +1,5 @@
 """Where things stand, and the one thing to do next. It must start fast, so it uses no template and takes no lock."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from holdwater.core import cli

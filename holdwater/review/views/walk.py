@@ -1,7 +1,5 @@
 """Takes a person at a terminal through the ten stages. All progress is stored, so Ctrl-C loses none of it."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Cursor's Bugbot writes in threads. Its earlier reviews hold a section for each bug."""
 
-from __future__ import annotations
-
 import re
 
 from holdwater.review.findings.markdown import Block, Section, walk

@@ -1,7 +1,5 @@
 """CodeRabbit nests findings in a review's body: a section for each kind, in it one for each file or each finding."""
 
-from __future__ import annotations
-
 import re
 
 from holdwater.review.findings import prose

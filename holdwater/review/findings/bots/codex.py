@@ -1,7 +1,5 @@
 """Codex puts a finding that lies outside the diff in its review's body, under a permalink."""
 
-from __future__ import annotations
-
 import re
 from urllib.parse import unquote
 

@@ -1,7 +1,5 @@
 """Copilot's review is an overview, but it folds away the findings that it chose not to post."""
 
-from __future__ import annotations
-
 import re
 
 from holdwater.review.findings.markdown import Block, Section

@@ -1,7 +1,5 @@
 """Ellipsis shows the drafts that it did not post. It stands by only those that lay outside the diff."""
 
-from __future__ import annotations
-
 import re
 
 from holdwater.review.findings.markdown import Block, Section, walk

@@ -1,7 +1,5 @@
 """Gemini's findings are in threads. Its summary repeats them, but for those below the repository's threshold."""
 
-from __future__ import annotations
-
 import re
 
 from holdwater.review.findings.markdown import Block

@@ -1,7 +1,5 @@
 """Greptile folds the findings that it could not post inline into a comment of their own, or into its summary."""
 
-from __future__ import annotations
-
 import re
 
 from holdwater.review.findings import prose

@@ -1,7 +1,5 @@
 """Qodo lays its findings out in a table or a list, each in a section, and strikes through those that were fixed."""
 
-from __future__ import annotations
-
 import re
 
 from holdwater.review.findings.markdown import Block, Section, walk

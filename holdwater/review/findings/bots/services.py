@@ -1,7 +1,5 @@
 """Bots that report on builds, previews, coverage and paperwork, and review nothing outside a thread."""
 
-from __future__ import annotations
-
 from holdwater.review.findings.markdown import Block
 from holdwater.review.findings.reader import Reader, Reading
 

@@ -1,7 +1,5 @@
 """Sourcery's review opens with a greeting and a bullet for each point that has no line to stand on."""
 
-from __future__ import annotations
-
 import re
 
 from holdwater.review.findings.markdown import Block, Section
