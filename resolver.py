@@ -194,15 +194,18 @@ def run_fetch(options: argparse.Namespace) -> cli.Result:
     data = {
         "pr": {"repo": pr.repo, "number": pr.number},
         "items": [item._asdict() for item in sifted.items],
+        "unsure": [doubt.line for doubt in sifted.unsure],
         "skipped": [skipped._asdict() for skipped in sifted.skipped],
         "warnings": sifted.warnings,
         "lessons": lessons,
         "decisions_file": str(session.decisions_file) if session.undecided else None,
         **next_step(session),
     }
-    if not session.listed and not session.open_entries:  # no unaddressed comments remain: say so, and stop
+    if not (session.listed or session.open_entries or session.unread):  # no unaddressed comments remain
         data["next"] = "Nothing is left to answer. Stop here."
-    return cli.Result(data, lambda: with_lessons(listing.render(pr, *sifted), lessons))
+        if sifted.awaited:
+            data["next"] = f"{sifted.awaited[0]} Look there, or fetch again later."
+    return cli.Result(data, lambda: with_lessons(listing.render(pr, sifted), lessons))
 
 
 def run_show(options: argparse.Namespace) -> cli.Result:
@@ -214,10 +217,12 @@ def run_show(options: argparse.Namespace) -> cli.Result:
 
 
 def run_assess(options: argparse.Namespace) -> cli.Result:
-    from holdwater.review.planning import decisions
+    from holdwater.review.planning import decisions, plan, presentation
 
     with workspace() as space:
         decided = decisions.read(options.file, space.session, config.LIMITS) if options.file else []
+        if not (decided := plan.without_dismissals(space.session, decided)) and options.file and not options.verify:
+            return cli.Result(presentation.NO_PLAN | next_step(space.session), "The unsure lines are dismissed.")
         data = assess(space.session, decided, options.verify) | next_step(space.session)
     return cli.shown("review/plan.md", data)._replace(paged_by=("assess",))
 

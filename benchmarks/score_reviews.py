@@ -38,8 +38,9 @@ def score(folder):
     labels = json.loads(files.read_text(folder / LABELS, config.LIMITS.review_bytes))
     replies = [path for path in sorted(folder.glob("*.json")) if path.name != LABELS]
     pr = saved.read(replies, labels["viewer"], config.LIMITS)
-    items, skipped, warnings = filter.sift(pr)
-    printed = listing.render(pr, items, skipped, warnings)
+    sifted = filter.sift(pr)
+    items = sifted.items
+    printed = listing.render(pr, sifted)
     messages = [*pr.reviews, *pr.conversation, *(message for thread in pr.threads for message in thread.messages)]
     counts = Counter(findings=len(labels["findings"]), noise=len(labels["noise"]), printed=len(printed))
     counts["bodies"] = sum(len(message.body) for message in messages)

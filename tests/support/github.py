@@ -134,6 +134,7 @@ class GitHub:
 
         def resolve(_, input):
             thread(input["threadId"]).resolved = True
+            thread(input["threadId"]).resolved_by = pull.viewer
             return {"thread": {"isResolved": True}}
 
         def pull_request(_, number):

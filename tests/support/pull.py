@@ -17,6 +17,8 @@ class Comment:
     state: str = "COMMENTED"
     commit: str = ""
     minimised: bool = False
+    created: str = "2026-01-01T00:00:00Z"
+    edited: str | None = None
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Thread:
     outdated: bool = False
     resolved: bool = False
     hunk: str = ""
+    resolved_by: str | None = None
 
     @property
     def id(self):
@@ -100,6 +103,7 @@ class Pull:
         name = comment.author
         user = name and {"login": name, "id": 5, "type": "Bot" if name.endswith("[bot]") else "User"}
         shared = {"id": comment.id, "user": user, "body": comment.body, "author_association": comment.association}
+        shared |= {"created_at": comment.created, "updated_at": comment.edited or comment.created}
         return shared | {"html_url": f"{self.url}#{anchor}{comment.id}"}
 
     def rest_inline(self, thread, comment):
@@ -143,6 +147,7 @@ class Pull:
             "originalStartLine": thread.start_line,
             "isOutdated": thread.outdated,
             "isResolved": thread.resolved,
+            "resolvedBy": _actor(thread.resolved_by),
             "diffSide": "RIGHT",
             "subjectType": "LINE" if thread.line else "FILE",
             "comments": _connection(thread.comments, inline),
@@ -153,7 +158,8 @@ class Pull:
             "fullDatabaseId": str(comment.id),
             "body": comment.body,
             "url": f"{self.url}#{anchor}{comment.id}",
-            "createdAt": "2026-01-01T00:00:00Z",
+            "createdAt": comment.created,
+            "lastEditedAt": comment.edited,
             "isMinimized": comment.minimised,
             "author": _actor(comment.author),
             "authorAssociation": comment.association,

@@ -13,7 +13,7 @@ from holdwater.review.findings.filter import Sifted
 from holdwater.review.findings.ledger import Ledger
 from holdwater.review.forges import Forge, saved
 from holdwater.review.forges.outbox import Outbox
-from holdwater.review.model.pull_request import Item, PullRequest, Skipped
+from holdwater.review.model.pull_request import PullRequest, Skipped
 from holdwater.review.model.records import Hold
 from holdwater.review.model.source import Source
 from holdwater.review.state import fetched
@@ -68,6 +68,7 @@ def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifte
         else item
         for item in sifted.items
     ]
+    sifted = sifted._replace(unsure=[u for u in sifted.unsure if hidden.get(u.item.id) != digest.of(u.item.text)])
     if everything:
         return sifted._replace(items=items)
     shown = {item.id: item for item in items if not item.closed}
@@ -84,8 +85,14 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
     warnings = [f"The pull request is {pr.state}, so nothing can be published."] if pr.state != "open" else []
     waiting = {item.id: item for item in sifted.items if not item.closed}
     session.source, session.head, session.listed = source, pr.head._asdict(), list(waiting)
-    warnings += _review_decisions(session, pr, waiting)
-    fetched.save(session, pr, sifted.items, (session.checkout and session.checkout.commit_of("HEAD")) or "")
+    session.unsure = [doubt.item.id for doubt in sifted.unsure]
+    warnings += _review_decisions(session, pr)
+    fetched.save(
+        session,
+        pr,
+        [*sifted.items, *(doubt.item for doubt in sifted.unsure)],
+        (session.checkout and session.checkout.commit_of("HEAD")) or "",
+    )
     undecided = [waiting[id] for id in session.undecided]
     if undecided and not worksheet.write_blank(session, undecided, limits):
         warnings.append("The decisions file holds edits that were not assessed, so it was not written anew.")
@@ -94,21 +101,21 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
     return sifted._replace(warnings=[*sifted.warnings, *warnings])
 
 
-def _review_decisions(session: Session, pr: PullRequest, waiting: dict[str, Item]) -> list[str]:
+def _review_decisions(session: Session, pr: PullRequest) -> list[str]:
     warnings: list[str] = []
     if not session.entries:
         return warnings
     ledger = Ledger(pr)
     for entry in list(session.entries.values()):
-        item, hold = waiting.get(entry.id), session.held.get(entry.id)
+        is_open, hold = entry.id in (*session.listed, *session.unsure), session.held.get(entry.id)
         overtaken = hold is not None and hold.step != "commit"
-        if item and entry.reply is not None:  # reopened, so it needs a new decision
+        if entry.id in session.listed and entry.reply is not None:  # reopened, so it needs a new decision
             del session.entries[entry.id]
             session.held.pop(entry.id, None)
-        elif item and (news := ledger.news(entry)):
+        elif is_open and entry.reply is None and (news := ledger.news(entry)):
             session.held[entry.id] = Hold(news, "assess")
             warnings.append(f"{entry.id} has changed since it was decided. Assess it again.")
-        elif overtaken and not item:
+        elif overtaken and not is_open:
             del session.held[entry.id]
             session.update(entry.id, reply="", closed=True)
             warnings.append(f"{entry.id} was settled on the pull request meanwhile, and gets no reply.")

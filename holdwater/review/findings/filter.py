@@ -11,7 +11,7 @@ from holdwater.review import findings
 from holdwater.review.findings import answers, people, prose, remarks, repeats
 from holdwater.review.findings.reader import Place, Point, Reader, Reading
 from holdwater.review.model import markers
-from holdwater.review.model.pull_request import SEVERITIES, Item, Message, PullRequest, Skipped, Thread
+from holdwater.review.model.pull_request import SEVERITIES, Item, Message, PullRequest, Skipped, Thread, Unsure
 
 _MOST_NAMED = 5  # in a warning
 
@@ -20,6 +20,8 @@ class Sifted(NamedTuple):
     items: list[Item]
     skipped: list[Skipped]
     warnings: list[str]
+    unsure: list[Unsure]
+    awaited: list[str]  # each says which bot counts findings that have not arrived
 
 
 class _Found(NamedTuple):
@@ -49,7 +51,8 @@ def sift(pr: PullRequest, *, everything: bool = False) -> Sifted:
     skipped = [Skipped(key[1], why) for key, why in closed.items() if key not in listed] + skipped
     if len(doubts) > _MOST_NAMED:
         doubts[_MOST_NAMED:] = [f"{len(doubts) - _MOST_NAMED:,} more parts of bots' comments were not fully read."]
-    return Sifted(items, skipped, [*pr.warnings, *_about_the_head(pr), *_about_absent_findings(pr), *doubts])
+    awaited = list(_about_absent_findings(pr))
+    return Sifted(items, skipped, [*pr.warnings, *_about_the_head(pr), *awaited, *doubts], [], awaited)
 
 
 def _from_thread(thread: Thread, pr: PullRequest) -> _Found:

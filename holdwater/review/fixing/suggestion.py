@@ -51,7 +51,8 @@ def replaced(content: str, lines: range, suggestion: str) -> str:
     mark = "\ufeff" if content.startswith("\ufeff") else ""
     old = content.removeprefix(mark).split("\n")
     end = "\r" if old[min(lines.start, max(0, len(old) - 2))].endswith("\r") else ""
-    new = [line + end for line in suggestion.split("\n")] if suggestion else []
+    # Blank lines alone are one line break each, so that one of them differs from none.
+    new = [line + end for line in (suggestion.split("\n") if suggestion.strip("\n") else [""] * len(suggestion))]
     if new and lines.stop == len(old):
         new[-1] = new[-1].removesuffix(end)
     return mark + "\n".join([*old[: lines.start], *new, *old[lines.stop :]])

@@ -9,7 +9,7 @@ from holdwater.review.forges.client import Client, Refused, errors_in
 from holdwater.review.model.pull_request import Author, Head, Message, PullRequest, Thread
 
 _MORE = "pageInfo { hasNextPage endCursor }"
-_MESSAGE = """fullDatabaseId body url isMinimized authorAssociation
+_MESSAGE = """fullDatabaseId body url isMinimized authorAssociation createdAt lastEditedAt
   author { __typename login ... on User { databaseId } ... on Bot { databaseId } }"""
 _REPLIES = f"{_MORE} nodes {{ {_MESSAGE} state diffHunk commit {{ oid }} originalCommit {{ oid }} }}"
 
@@ -30,7 +30,7 @@ query Review($owner: String!, $name: String!, $number: Int!, $first: Boolean!,
         {_MORE}
         nodes {{
           id path line startLine originalLine originalStartLine isOutdated isResolved diffSide startDiffSide
-          subjectType comments(first: 100) {{ {_REPLIES} }}
+          subjectType resolvedBy {{ login }} comments(first: 100) {{ {_REPLIES} }}
         }}
       }}
       reviews(first: 100, after: $reviewsAfter) @include(if: $reviews) {{
@@ -135,6 +135,7 @@ def _thread(client: Client, node: dict[str, Any], budget: Budget) -> Thread:
         commit=(root["commit" if current else "originalCommit"] or {}).get("oid", ""),
         diff_hunk=root["diffHunk"],
         node_id=node["id"],
+        resolved_by=(node["resolvedBy"] or {}).get("login", "").removesuffix("[bot]"),
     )
 
 
@@ -148,6 +149,8 @@ def _message(node: dict[str, Any]) -> Message:
         pending=node.get("state") == "PENDING",
         state="" if "diffHunk" in node else node.get("state", ""),
         commit="" if "diffHunk" in node else (node.get("commit") or {}).get("oid", ""),
+        created=node["createdAt"],
+        edited=node["lastEditedAt"] or "",
     )
 
 

@@ -48,6 +48,8 @@ def message(raw: Raw, pending_reviews: Collection[int] = ()) -> Message:
         pending=state == "PENDING" or number(raw.get("pull_request_review_id")) in pending_reviews,
         state=state,
         commit=text(raw.get("commit_id")) if state else "",
+        created=text(raw.get("created_at") or raw.get("submitted_at")),
+        edited=text(raw.get("lastEditedAt", raw.get("updated_at"))),
     )
 
 

@@ -151,7 +151,8 @@ class _Saved:
         for thread in rest.threads(inline, pending):
             state = self.thread_of.get(thread.messages[0].id, {})
             outdated = bool(state.get("isOutdated", thread.outdated))
-            threads.append(replace(thread, resolved=bool(state.get("isResolved")), outdated=outdated))
+            by = rest.author({"user": state["resolvedBy"]}).login if state.get("resolvedBy") else ""
+            threads.append(replace(thread, resolved=bool(state.get("isResolved")), outdated=outdated, resolved_by=by))
         notes = {
             "The files have no inline comments, which `gh pr view` leaves out. Add pulls/N/comments from `gh api`.": (
                 not inline and not self.has_empty_list and "reviewThreads" not in self.pull

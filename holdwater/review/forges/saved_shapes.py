@@ -13,6 +13,7 @@ _FAILED = ("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE")
 _REST_NAMES = {
     "authorAssociation": "author_association",
     "submittedAt": "submitted_at",
+    "createdAt": "created_at",
     "updatedAt": "updated_at",
     "isMinimized": "minimized",
     "startLine": "start_line",

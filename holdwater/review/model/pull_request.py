@@ -28,6 +28,8 @@ class Message:
     pending: bool = False  # part of a review that was not submitted, so nobody else sees it
     state: str = ""
     commit: str = ""
+    created: str = ""  # ISO 8601, in UTC; saved files may not say
+    edited: str = ""  # REST's `updated_at`, which other events move too, or GraphQL's `lastEditedAt`
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,7 @@ class Thread:
     commit: str = ""  # the commit to which the lines refer
     diff_hunk: str = ""
     node_id: str = ""  # only GraphQL has it, and resolving needs it
+    resolved_by: str = ""
 
 
 class Head(NamedTuple):
@@ -96,3 +99,16 @@ class Item(NamedTuple):
 class Skipped(NamedTuple):
     comment_id: int
     why: str
+
+
+class Unsure(NamedTuple):
+    """What was set aside on a guess. Its item serves `show` and `assess`; `excerpt` is the part that decides."""
+
+    item: Item
+    why: str
+    excerpt: str
+
+    @property
+    def line(self) -> dict[str, object]:
+        known = {"id": self.item.id, "comment_id": self.item.comment_id, "author": self.item.author}
+        return known | {"why": self.why, "excerpt": self.excerpt}

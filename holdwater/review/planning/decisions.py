@@ -24,16 +24,30 @@ def read(name: str, session: Session, limits: Limits) -> list[Entry]:
         (document,) = document.content.values()
     fetched = Fetched(session)
     entries: dict[str, Entry] = {}
+    rest: list[Entry] = []
     for node in document.each():
+        if _is_for_the_rest(node):
+            rest = [Entry(fetched.require(id), "skip") for id in session.unread]
+            continue
         for entry in _entries(node, fetched, session.repo.root):
             if entry.id in entries:
                 node.fail(f"{entry.id} is decided twice", "Keep one decision for it.")
             entries[entry.id] = entry
-    if not entries:
+    if not entries and not any(map(_is_for_the_rest, document.each())):
         raise BadInput(f"There is no decision in {name}.", f"Give an item a `decision`: {', '.join(DECISIONS)}.")
     if Path(name).resolve() == session.decisions_file.resolve():
         session.worksheet = digest.of(text)
-    return list(entries.values())
+    return [*entries.values(), *(entry for entry in rest if entry.id not in entries)]
+
+
+def _is_for_the_rest(node: Node) -> bool:
+    """`id: unsure` stands for each unsure line that no other entry names."""
+    fields = node.fields(_KEYS)
+    if not any(fields[key].content == "unsure" for key in ("id", "ids") if key in fields):
+        return False
+    if "decision" not in fields or fields["decision"].choice(DECISIONS) != "skip":
+        node.fail("`id: unsure` goes with `decision: skip`", "To take a line up, give its own id.")
+    return True
 
 
 def _entries(node: Node, fetched: Fetched, root: Path) -> list[Entry]:

@@ -14,6 +14,16 @@ from holdwater.review.state import branch
 from holdwater.review.state.session import Session
 
 
+def without_dismissals(session: Session, decided: Sequence[Entry]) -> list[Entry]:
+    """An unsure line that is skipped is hidden at once, until it changes. That sends nothing, so it needs no yes."""
+    dismissed = [entry for entry in decided if entry.decision == "skip" and entry.id in session.unread]
+    for entry in dismissed:
+        session.hidden[entry.id] = digest.of(entry.finding.text)
+        session.unsure.remove(entry.id)
+    session.save()
+    return [entry for entry in decided if entry not in dismissed]
+
+
 def merge(session: Session, decided: Sequence[Entry], style: CommitFormat) -> list[str]:
     """Lay the decisions over the earlier ones, keeping the commits made. Returns what changed."""
     midway = bool(session.open_entries)
@@ -37,6 +47,7 @@ def merge(session: Session, decided: Sequence[Entry], style: CommitFormat) -> li
         session.entries[new.id] = new
         session.held.pop(new.id, None)
         session.hidden.pop(new.id, None)
+        session.unsure = [id for id in session.unsure if id != new.id]
     if not midway and session.open_entries:
         session.plan, session.baseline, session.confirmed = None, None, ""
     return changes

@@ -12,6 +12,9 @@ from holdwater.review.planning import confirm, message, replies
 from holdwater.review.state import branch
 from holdwater.review.state.session import Session
 
+_LISTS = ("commits", "replies", "commands", "hooks", "carried", "changes", "skipped", "undecided", "warnings")
+NO_PLAN: dict[str, Any] = {"plan_id": None, "push_to": None} | dict.fromkeys(_LISTS, ())
+
 
 def describe(session: Session, plan: Plan, style: CommitFormat) -> dict[str, Any]:
     """As JSON, which is also all that its template shows."""

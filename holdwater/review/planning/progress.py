@@ -1,6 +1,6 @@
 """The one thing to do next."""
 
-from holdwater.core import cli
+from holdwater.core import cli, text
 from holdwater.review.checkout import worktree
 from holdwater.review.planning import approval
 from holdwater.review.state.session import Session
@@ -22,7 +22,7 @@ def next_step(session: Session) -> str:
         return f"Make the fix again, or name it with --same-as SHA: {cli.command('commit', held['commit'])}"
     if "fetch" in held:
         return f"Read what is new, then assess {worktree.some(session.held)} again: {cli.command('fetch')}"
-    if held or session.undecided:
+    if held or session.undecided or session.unread:
         return _decide(session)
     return f"Nothing is left to do. When a new round comes: {cli.command('fetch')}"
 
@@ -30,5 +30,10 @@ def next_step(session: Session) -> str:
 def _decide(session: Session) -> str:
     if again := [id for id, hold in session.held.items() if hold.step == "assess"]:
         return f"Decide on {worktree.some(again)} again, and pipe the decisions to: {cli.command('assess', '-')}"
+    lines = text.count(len(session.unread), "unsure line")
+    dismiss = "`- {id: unsure, decision: skip}` dismisses all that you do not name"
+    if not session.undecided:
+        return f"Read the {lines}, then pipe your decisions ({dismiss}) to: {cli.command('assess', '-')}"
+    unsure = f" and the {lines} ({dismiss})" if session.unread else ""
     command = cli.command("assess", str(session.decisions_file))
-    return f"Read the code, then pipe your decisions to `assess -`, or fill in the file and run: {command}"
+    return f"Read the code{unsure}, then pipe your decisions to `assess -`, or fill in the file and run: {command}"

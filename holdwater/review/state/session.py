@@ -29,6 +29,7 @@ class Session:
             self.source = source._replace(files=tuple(source.files))
             self.head: dict[str, str] = stored.get("head", {})
             self.listed: list[str] = stored.get("listed", [])
+            self.unsure: list[str] = stored.get("unsure", [])
             self.hidden: dict[str, str] = stored.get("hidden", {})
             self.entries = {entry.id: entry for entry in map(_entry, stored.get("entries", ()))}
             self.plan = _plan(stored["plan"]) if stored.get("plan") else None
@@ -66,6 +67,11 @@ class Session:
     @property
     def undecided(self) -> list[str]:
         return [id for id in self.listed if id not in self.entries]
+
+    @property
+    def unread(self) -> list[str]:
+        """The unsure lines that are neither dismissed nor taken up."""
+        return [id for id in self.unsure if id not in self.entries or self.entries[id].done]
 
     @property
     def decisions_file(self) -> Path:

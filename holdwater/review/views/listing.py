@@ -2,26 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 from holdwater.core import render as templates
 from holdwater.core import text
+from holdwater.review.findings.filter import Sifted
 from holdwater.review.findings.markdown import Code, parse
-from holdwater.review.model.pull_request import Item, PullRequest, Skipped
+from holdwater.review.model.pull_request import Item, PullRequest
 
 _MOST_CODE = 240  # characters of one block of a bot's code
 _REPLY = re.compile(r"(?=\n\n@[^\n]{1,120} replied:\n)")
 
 
-def render(pr: PullRequest, items: Sequence[Item], skipped: Sequence[Skipped], warnings: Sequence[str]) -> str:
+def render(pr: PullRequest, sifted: Sifted) -> str:
+    items = sifted.items
     texts = {item.id: item.text for item in items}
     return templates.render(
         "review/listing.md",
         pr=pr,
         entries=[(item, None if texts.get(item.same_as or "") == item.text else _shown(item)) for item in items],
         waiting=sum(not item.closed for item in items),
-        reasons=Counter(entry.why for entry in skipped).most_common(),
-        warnings=warnings,
+        reasons=Counter(entry.why for entry in sifted.skipped).most_common(),
+        warnings=sifted.warnings,
+        unsure=sifted.unsure,
     )
 
 

@@ -72,6 +72,10 @@ class Screen:
         row.add_row(*panels)
         self._console.print(row if self._console.width >= _SIDE_BY_SIDE else Group(*panels))
 
+    def unsure(self, lines: Sequence[Mapping[str, Any]]) -> None:
+        for line in lines:
+            self._console.print(_plain(f"{line['id']} {line['author']}, {line['why']}: {line['excerpt']}"))
+
     def task(self, group: Sequence[Entry]) -> None:
         for finding in (entry.finding for entry in group):
             self._console.print(_plain(f"{finding.author}: {finding.title}"))

@@ -17,6 +17,7 @@ from holdwater.review.state.session import Session
 from holdwater.review.views import screen, show
 
 _DECISIONS = {"a": "address", "d": "defer", "g": "disagree", "r": "answer", "s": "skip", "l": "later", "e": "end here"}
+_UNSURE = {"t": "take it up", "s": "dismiss", "x": "dismiss all", "l": "later"}
 _REASONS = {
     "address": "What will change? It goes into the commit and the reply (optional)",
     "defer": "Why not now, and where is it tracked? This is your reply",
@@ -37,13 +38,15 @@ class Walk:
     def through(self, options: argparse.Namespace) -> cli.Result:
         listing = self._fetch(options)
         review = self._session
-        if not (review.listed or review.open_entries) or not review.checkout:
+        if not (review.listed or review.open_entries or review.unread) or not review.checkout:
             return listing
         self._screen.overview(review.source.name, listing.data, len(review.open_entries))
         self._listed = {item["id"]: item for item in listing.data["items"]}
         is_under_way = bool(review.plan and review.confirmed == review.plan.id and review.open_entries)
         again = [id for id, hold in review.held.items() if hold.step == "assess"]
         self._assess([*again, *([] if is_under_way else review.undecided)])
+        if not is_under_way:
+            self._read_unsure([line for line in listing.data["unsure"] if line["id"] in review.unread])
         if not self._session.open_entries:
             return cli.Result({}, "Nothing was decided, so nothing has changed.")
         while self._confirm():
@@ -90,6 +93,19 @@ class Walk:
                     break
                 except (BadInput, Gate) as problem:
                     self._screen.problem(problem)
+
+    def _read_unsure(self, lines: list[dict[str, Any]]) -> None:
+        if lines:
+            self._screen.stage("Set aside on a guess")
+            self._screen.unsure(lines)
+        for line in lines:
+            answer = self._screen.choose(f"{line['id']} ({text.one_line(line['excerpt'], 50)})", _UNSURE)
+            if answer == "take it up":
+                self._assess([line["id"]])
+            elif answer != "later":
+                self._submit([{"id": line["id"] if answer == "dismiss" else "unsure", "decision": "skip"}])
+            if answer == "dismiss all":
+                return
 
     def _details(self, finding: Finding, decision: str, same_as: str | None) -> list[dict[str, Any]]:
         entry: dict[str, Any] = {"id": finding.id, "decision": decision}

@@ -45,12 +45,13 @@ def with_words(markup):
 def test_any_body_is_listed_or_skipped_by_every_reader(body):
     for author in AUTHORS:
         pr = everywhere(author, body)
-        items, skipped, warnings = filter.sift(pr)
+        sifted = filter.sift(pr)
+        items, skipped = sifted[:2]
         listed, passed = {item.comment_id for item in items}, [entry.comment_id for entry in skipped]
         ids = [message.id for message in (pr.threads[0].messages[0], *pr.reviews, *pr.conversation)]
         assert sorted([*listed, *passed]) == ids
         assert len({item.id for item in items}) == len(items)
-    assert listing.render(pr, items, skipped, warnings).startswith("# acme/shop#7")
+    assert listing.render(pr, sifted).startswith("# acme/shop#7")
 
 
 # The deadline only tells a stall from an answer: it is dozens of times what the slowest of these takes.
@@ -79,7 +80,7 @@ def test_a_persons_words_all_reach_the_listing_in_order(written):
         pull(reviews=[say(RIA, body, state="APPROVED")]),
         pull(conversation=[say(RIA, body)]),
     ):
-        assert re.findall(r"word\d+x", listing.render(pr, *filter.sift(pr))) == words
+        assert re.findall(r"word\d+x", listing.render(pr, filter.sift(pr))) == words
 
 
 @given(st.text(st.characters(categories=("Lu", "Ll", "Lo"), exclude_characters="\u115f\u1160\u3164\uffa0"), min_size=1))

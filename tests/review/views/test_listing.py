@@ -13,7 +13,7 @@ LONG_CODE = "```python\nimport math\n\n@cache\n" + "pages = math.ceil(total / si
 
 def shown(*threads):
     pr = pull(*threads)
-    return listing.render(pr, *filter.sift(pr))
+    return listing.render(pr, filter.sift(pr))
 
 
 def headings(page):
@@ -23,8 +23,9 @@ def headings(page):
 
 def test_an_item_has_its_id_place_and_author_above_its_words():
     pr = pull(thread(say(STRANGER, f"Blocker: {LOST}"), start_line=10), thread(say(RIA, "Typo."), resolved=True))
-    items, skipped, warnings = filter.sift(pr)
-    page = listing.render(pr, items, skipped, warnings)
+    sifted = filter.sift(pr)
+    items = sifted.items
+    page = listing.render(pr, sifted)
     assert page.startswith("# acme/shop#7: 1 finding to answer\n\nSkipped: 1 resolved.\n")
     assert page.endswith(f"## {items[0].id} `src/pager.py:10-12` sam (outsider), critical\n```\nBlocker: {LOST}\n```\n")
 
