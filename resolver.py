@@ -2,8 +2,8 @@
 # /// script
 # requires-python = ">=3.10"
 # dependencies = [
-#     "PyGithub>=2.8,<3", "jinja2>=3.1.6", "pyyaml>=6", "markdown-it-py>=3", "filelock>=3.12", "rich>=13",
-#     "psutil>=5.9", "pathspec>=0.12", "charset-normalizer>=3.3",
+#     "PyGithub>=2.11,<3", "jinja2>=3.1.6", "pyyaml>=6", "markdown-it-py>=3", "filelock>=3.12", "rich>=13",
+#     "psutil>=5.9", "pathspec>=0.12", "charset-normalizer>=3.3", "requests>=2.32", "truststore>=0.10",
 # ]
 # ///
 """Resolves a pull request's review comments, with the user's yes before any edit.

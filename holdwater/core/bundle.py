@@ -12,7 +12,7 @@ ROOT = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.dirname(PACKAGE)
 OLDEST_PYTHON = (3, 10)
 DEPENDENCIES = (
     *("github", "jinja2", "yaml", "markdown_it", "filelock", "rich", "psutil", "pathspec", "charset_normalizer"),
-    *("hypothesis", "tree_sitter"),
+    *("requests", "truststore", "hypothesis", "tree_sitter"),
 )
 
 

@@ -5,6 +5,8 @@ Scalars stay text until the caller asks for a type, so `012`, `1.10` and `no` ar
 
 from __future__ import annotations
 
+import ast
+import contextlib
 import difflib
 import json
 import re
@@ -20,6 +22,9 @@ from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
 
 _QUOTE = "Put the whole value in quotes."
+_BACKSLASH = "Put the value in single quotes, or double each backslash."
+# Any escape but a line break, a quote or a code point; and a `\n` where a path or a pattern would have it.
+_UNMEANT_ESCAPE = re.compile(r'\\[^n"/uUx\s]|\\ (?!\s)|(?:[ `]|\b[A-Z]:)\\n|\w\\n[a-z]+\.[a-z]')
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -31,8 +36,10 @@ class Node:
     place: str
     label: str = "the document"
     bare: bool = False  # written without quotes
-    commented: bool = False  # bare, and a comment follows on its line
+    commented: bool = False  # bare, and what may be the rest of it follows as a comment
     size: int = 1  # with aliases expanded
+    written: str = ""  # the source of a YAML scalar in double quotes, where a backslash is an escape
+    stacked: bool = False  # bare, on several lines that stand under each other like a list's
 
     def fail(self, cause: str, fix: str) -> NoReturn:
         raise BadInput(f"{self.place}: {cause}.", fix)
@@ -44,12 +51,23 @@ class Node:
     def text(self) -> str:
         if not isinstance(self.content, str):
             self.fail(f"{self.label} must be text, not a list or a mapping", _QUOTE)
+        if re.search("[\a\b\f\v]", self.content):
+            self.fail(f"a backslash in {self.label} would become a control character", _BACKSLASH)
         return self.content
+
+    def command(self) -> str:
+        if self.stacked:
+            self.fail(
+                f"YAML would join the lines of {self.label} into one", "Put `|` after the key to keep them apart."
+            )
+        return self.text().strip()
 
     def prose(self) -> str:
         """Text in which " #" is far more likely a part of the sentence than a comment."""
         if self.commented:
             self.fail(f"YAML would drop everything after the # in {self.label}", _QUOTE)
+        if _UNMEANT_ESCAPE.search(self.written.replace("\\\\", "")):
+            self.fail(f"YAML would read a backslash in {self.label} as an escape", _BACKSLASH)
         return self.text().strip()
 
     def choice(self, choices: Collection[str]) -> str:
@@ -58,6 +76,9 @@ class Node:
             self.fail(f"{self.label} cannot be {self.content!r}", f"Use one of: {', '.join(choices)}.")
         return word
 
+    def flag(self) -> bool:
+        return self.choice(("true", "false", "yes", "no")) in ("true", "yes")
+
     def number(self) -> float:
         if not re.fullmatch(r"[-+]?([0-9]{1,18}\.?[0-9]*|\.[0-9]+)", self.text().strip()):
             self.fail(f"{self.label} must be a number, not {self.content!r}", "Write it in digits alone.")
@@ -65,8 +86,20 @@ class Node:
 
     def each(self) -> list[Node]:
         """A list's members. A single value counts as a list of one, and nothing as an empty list."""
+        if self.stacked:
+            self.fail(f"YAML would join the lines of {self.label} into one", "Start each line with a dash and a space.")
         members = self.content if isinstance(self.content, list) else [] if self.null else [self]
         return [replace(member, label=self.label) for member in members]
+
+    def names(self) -> list[Node]:
+        """A list of paths, patterns or ids. Commas part them without brackets too."""
+        members = self.each()
+        if self.bare and members:
+            members = [replace(self, content=name.strip()) for name in re.split(r",(?![^{]*})", self.text()) if name]
+        for member in members:
+            if re.search("[\x00-\x1f\x85\xa0]", member.text()) and "\\" in member.written:
+                member.fail(f"YAML would read a backslash in {self.label} as an escape", _BACKSLASH)
+        return members
 
     def fields(self, known: Collection[str] | None = None, required: Collection[str] = ()) -> dict[str, Node]:
         """A mapping's entries. With `known`, keys match in any letter case, others are refused, and nulls left out."""
@@ -87,17 +120,22 @@ class Node:
         return found
 
     def typed(self) -> Any:
-        """Plain data, in which bare scalars have JSON's types."""
+        """Plain data, in which bare scalars have JSON's types, or Python's: `None` and `1_000`."""
         if isinstance(self.content, list):
             return [member.typed() for member in self.content]
         if isinstance(self.content, dict):
             return {key: value.typed() for key, value in self.content.items()}
-        if self.null:
+        if self.null or (self.bare and self.content == "None"):
             return None
         if self.bare and re.fullmatch(
             r"true|false|-?(0|[1-9][0-9]{0,999})(\.[0-9]+)?(e[-+]?[0-9]+)?", self.content.lower()
         ):
             return json.loads(self.content.lower())
+        if self.bare and re.fullmatch(r"[-+]?(0[xob][\da-fA-F_]+|[\d_]*\.?[\d_]*([eE][-+]?\d+)?)", self.content[:999]):
+            with contextlib.suppress(SyntaxError, ValueError):
+                return ast.literal_eval(self.content)
+        if self.bare and re.match(r"""\(|[rb]['"]|(float|set|tuple|range|bytes)\(|[-+]?\.(inf|nan)$""", self.content):
+            self.fail(f"{self.content} would be read as text", "Write a list or a number; or quote it, if it is text.")
         return self.content
 
 
@@ -160,6 +198,10 @@ def _json_documents(text: str, name: str, limits: Limits) -> list[Node]:
     return [convert(document, name, 0) for document in documents]
 
 
+def _key(node: Node) -> str:
+    return node.content if isinstance(node.content, str) else node.fail("a key must be text", _QUOTE)
+
+
 def _mapping(pairs: list[tuple[str, Node]], place: str) -> Node:
     content: dict[str, Node] = {}
     for key, value in pairs:
@@ -201,14 +243,24 @@ class _YamlReader:
         if event.tag:
             raise BadInput(f"{place}: YAML would drop the leading ! as a tag.", _QUOTE)
         if isinstance(event, yaml.ScalarEvent):
-            comment = r"[ \t]+#" if event.value else r"[ \t]+#\d"  # after a blank, only "#88" is likely to be meant
-            after = re.compile(comment).match(self._text, getattr(event.end_mark, "index", 0))
-            node = Node(event.value, place, bare=not event.style, commented=bool(after) and not event.style)
+            node = self._scalar(event, place)
         else:
             node = self._collection(isinstance(event, yaml.MappingStartEvent), place, depth)
         if event.anchor:
             self._anchors[event.anchor] = self._unused[event.anchor] = node
         return node
+
+    def _scalar(self, event: Any, place: str) -> Node:
+        start, end = event.start_mark.index, event.end_mark.index
+        if event.style:
+            return Node(event.value, place, written=self._text[start:end] if event.style == '"' else "")
+        before = self._text[start - event.start_mark.column : start]
+        indent = len(before) - len(before.lstrip(" -"))
+        # After a blank, only "#88" is likely to be meant. On the next line, only what is indented like a wrapped line.
+        comment = rf"[ \t]+#|\s*\n {{{indent + bool(before.strip(' -'))},}}#" if event.value else r"[ \t]+#\d"
+        commented = bool(re.compile(comment).match(self._text, end))
+        stacked = not before.strip() and bool(re.search(rf"\n {{{indent}}}\S", self._text[start:end]))
+        return Node(event.value, place, bare=True, commented=commented, stacked=stacked)
 
     def _collection(self, is_mapping: bool, place: str, depth: int) -> Node:
         if depth >= self._limits.yaml_depth:
@@ -222,4 +274,4 @@ class _YamlReader:
         if not is_mapping:
             return Node(members, place, size=size)
         pairs = zip(members[::2], members[1::2], strict=True)
-        return _mapping([(replace(key, label="a key").text(), value) for key, value in pairs], place)
+        return _mapping([(_key(key), value) for key, value in pairs], place)

@@ -12,6 +12,14 @@ class Routes(NamedTuple):
     reviews: str
     thread_reply: str
     conversation: str
+    # Later additions have defaults, so that an edited config.py of an earlier release still loads.
+    permission: str = "/repos/{repo}/collaborators/{login}/permission"
+    reviewers: str = "/repos/{repo}/pulls/{number}/requested_reviewers"
+    job_log: str = "/repos/{repo}/actions/jobs/{id}/logs"
+    annotations: str = "/repos/{repo}/check-runs/{id}/annotations"
+    rerun_job: str = "/repos/{repo}/actions/jobs/{id}/rerun"
+    rerun_failed: str = "/repos/{repo}/actions/runs/{id}/rerun-failed-jobs"
+    rerequest: str = "/repos/{repo}/check-runs/{id}/rerequest"
 
 
 class CommitFormat(NamedTuple):
@@ -35,6 +43,8 @@ class Pacing(NamedTuple):
     tries: int
     first_retry: float
     after_doubt: float
+    answer_within: int = 15  # GitHub cuts a query off after ten seconds
+    report_within: float = 300  # for checks and bots to show up on a new commit
 
 
 class Limits(NamedTuple):

@@ -54,9 +54,16 @@ def matches(path: str, globs: Iterable[str]) -> bool:
 def _specs(globs: tuple[str, ...]) -> list[PathSpec[Any]]:
     from pathspec import GitIgnoreSpec
 
-    lines = [_as_gitignore(glob) for glob in globs]
+    lines = [_as_gitignore(each) for glob in globs for each in _alternatives(glob)]
     literal = [re.sub(r"[\[\]]", r"\\\g<0>", line) for line in lines]
     return [GitIgnoreSpec.from_lines(reading) for reading in (lines, literal)]
+
+
+def _alternatives(glob: str) -> list[str]:
+    """`*.{js,ts}`, as most tools but git read it."""
+    if not (found := re.fullmatch(r"(.*?)\{([^{}]*,[^{}]*)\}(.*)", glob)):
+        return [glob]
+    return [glob, *(each for word in found[2].split(",") for each in _alternatives(found[1] + word.strip() + found[3]))]
 
 
 def _as_gitignore(glob: str) -> str:

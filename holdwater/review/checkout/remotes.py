@@ -1,5 +1,6 @@
 """What a checkout's git settings say about its remotes and its branch."""
 
+import os
 import re
 from typing import NamedTuple
 
@@ -28,12 +29,14 @@ class Checkout(NamedTuple):
     tracks: str  # the ref that the branch follows on its remote, or nothing
     tracked: Remote | None
     remotes: tuple[Remote, ...]  # the one that a plain `git push` uses first
+    pushes_to: str | None = None  # the name of the branch that a plain `git push` updates there
+    default: Place | None = None  # as chosen with `gh repo set-default`
 
     @property
     def branch_names(self) -> list[str]:
         """What the branch may be called on a remote."""
         followed = self.tracks.removeprefix("refs/heads/") if self.tracks.startswith("refs/heads/") else None
-        return list(dict.fromkeys(name for name in (self.branch, followed) if name))
+        return list(dict.fromkeys(name for name in (self.pushes_to, self.branch, followed) if name))
 
     @property
     def number(self) -> int | None:
@@ -43,17 +46,48 @@ class Checkout(NamedTuple):
 
 
 def read(repo: Repo) -> Checkout:
-    config = dict(entry.partition("\n")[::2] for entry in repo.names("config", "--list"))
-    branch = repo.branch()
+    entries = [entry.partition("\n")[::2] for entry in repo.names("config", "--list")]
+    config, branch = dict(entries), repo.branch()
     tracked = config.get(f"branch.{branch}.remote")
     named = [key[7:-4] for key in config if key.startswith("remote.") and key.endswith(".url")]
     preferred = [config.get(f"branch.{branch}.pushremote"), config.get("remote.pushdefault"), tracked]
     remotes = {
-        name: Remote(name, _place(repo, config.get(f"remote.{name}.url", name), config))
+        name: Remote(name, _main_place(repo, name, entries))
         for name in dict.fromkeys([*preferred, *sorted(named, key=lambda name: name != "origin")])
         if name and name != "."
     }
-    return Checkout(branch, config.get(f"branch.{branch}.merge", ""), remotes.get(tracked or ""), (*remotes.values(),))
+    tracks = config.get(f"branch.{branch}.merge", "")
+    pushes_to = _pushes_to(branch, next(iter(remotes), ""), config)
+    return Checkout(
+        branch, tracks, remotes.get(tracked or ""), (*remotes.values(),), pushes_to, _default(remotes, config)
+    )
+
+
+def _pushes_to(branch: str | None, remote: str, config: dict[str, str]) -> str | None:
+    """`gh pr checkout` may give a fork's branch another name here, and then gives its remote as a URL."""
+    source, _, target = config.get(f"remote.{remote}.push", "").lstrip("+").partition(":")
+    if branch and target and source in ("HEAD", branch, f"refs/heads/{branch}", "refs/heads/*"):
+        return target.replace("*", branch).removeprefix("refs/heads/")
+    tracks = config.get(f"branch.{branch}.merge", "")
+    follows = config.get("push.default") in ("upstream", "tracking") or f"remote.{remote}.url" not in config
+    if follows and remote == config.get(f"branch.{branch}.remote") and tracks.startswith("refs/heads/"):
+        return tracks.removeprefix("refs/heads/")
+    return branch
+
+
+def _default(remotes: dict[str, Remote], config: dict[str, str]) -> Place | None:
+    for name, (_, place) in remotes.items():
+        if place and (chosen := config.get(f"remote.{name}.gh-resolved")):
+            return place if chosen == "base" else place._replace(repo="/".join(chosen.split("/")[-2:]))
+    return None
+
+
+def _main_place(repo: Repo, name: str, entries: list[tuple[str, str]]) -> Place | None:
+    """A remote may have several addresses. Git fetches from the first, unless that is only a mirror of GitHub's."""
+    urls = [url for kind in ("url", "pushurl") for key, url in entries if key == f"remote.{name}.{kind}"] or [name]
+    places = [place for url in urls if (place := _place(repo, url, dict(entries)))]
+    hosts = ("github.com", os.environ.get("GH_HOST", "").lower())
+    return min(places, key=lambda place: place.host not in hosts, default=None)
 
 
 def _place(repo: Repo, url: str, config: dict[str, str]) -> Place | None:

@@ -33,6 +33,7 @@ def from_files(
     pr = replace(pr, repo=pr.repo or name, number=int(number) if number else pr.number)
     source = Source("", pr.repo, pr.number, tuple(str(path.resolve()) for path in kept), viewer)
     outbox = Outbox(source, for_source(repo, source).outbox, api.routes, api.limits)
+    outbox.forget_posted(pr)
     return source, outbox.with_replies(pr)
 
 

@@ -50,7 +50,7 @@ class Draft(NamedTuple):
 
 def uncommitted_work(space: Workspace, tree: Tree) -> set[str]:
     """Without Holdwater's own files and what the project's commands left behind."""
-    ours = {settings.FILE, space.plan.settings.lessons or "", *space.baseline.by_products}
+    ours = {*settings.FILES, space.plan.settings.lessons or "", *space.baseline.by_products}
     return {path for path in tree.changes if not (paths.under(path, ours) or worktree.is_litter(path))}
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from holdwater.core.errors import Gate, RemoteFailed
 
 if TYPE_CHECKING:
-    from holdwater.review.model.pull_request import PullRequest, Thread
+    from holdwater.review.model.pull_request import Check, PullRequest, Thread
 
 
 class Doubt(RemoteFailed):
@@ -16,6 +18,19 @@ class Doubt(RemoteFailed):
 
 class RateLimited(RemoteFailed):
     """For longer than we wait."""
+
+    def __init__(self, seconds: float) -> None:
+        again = "Wait, then run the same command again; nothing is posted twice."
+        super().__init__(f"GitHub's rate limit lasts another {math.ceil(seconds / 60)} min.", again)
+        self.seconds = seconds
+
+
+class Refused(RemoteFailed):
+    """GitHub, or something on the way, gave a definite no."""
+
+    def __init__(self, status: int, message: str, fix: str) -> None:
+        super().__init__(message, fix)
+        self.status = status
 
 
 def pending_review() -> Gate:
@@ -33,3 +48,8 @@ class Forge(Protocol):
         """Reply in the thread with this root, or else in the conversation. One try only. Returns the reply's URL."""
 
     def resolve(self, thread: Thread) -> None: ...
+
+    def rerun(self, checks: Sequence[Check]) -> None:
+        """Run one check again, or the failed jobs of one Actions run. One try only."""
+
+    def request_review(self, login: str) -> None: ...

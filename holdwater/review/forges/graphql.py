@@ -1,54 +1,65 @@
 """Reads a review through GraphQL, which alone knows what is resolved or minimised."""
 
+import time
 from typing import Any
 
 from holdwater.core.errors import BadInput, RemoteFailed
 from holdwater.core.text import one_line
 from holdwater.core.values import Limits
-from holdwater.review.forges.client import Client, Refused, errors_in
+from holdwater.review.forges import Refused, documents, standing
+from holdwater.review.forges.client import Client, Overloaded, errors_in
+from holdwater.review.forges.rest import Raw, part
 from holdwater.review.model.pull_request import Author, Head, Message, PullRequest, Thread
 
-_MORE = "pageInfo { hasNextPage endCursor }"
-_MESSAGE = """fullDatabaseId body url isMinimized authorAssociation createdAt lastEditedAt
-  author { __typename login ... on User { databaseId } ... on Bot { databaseId } }"""
-_REPLIES = f"{_MORE} nodes {{ {_MESSAGE} state diffHunk commit {{ oid }} originalCommit {{ oid }} }}"
+_LISTS = ("checks", "reviewThreads", "reviews", "comments")
+_SIZES = ((100, 100), (50, 20), (20, 10), (10, 5), (2, 5))  # of a page, and of each thread's first page
+_TOO_HEAVY = ("RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED", "TIMEOUT")
+_NO_CHECKS = (
+    "The token may not read checks. It needs Checks: read and Contents: read, or to be a classic token with `repo`."
+)
 
-# The three lists turn their pages together, so the longest alone sets the number of requests.
-REVIEW = f"""
-query Review($owner: String!, $name: String!, $number: Int!, $first: Boolean!,
-    $reviewThreads: Boolean!, $reviews: Boolean!, $comments: Boolean!,
-    $reviewThreadsAfter: String, $reviewsAfter: String, $commentsAfter: String) {{
-  viewer {{ login }}
-  repository(owner: $owner, name: $name) {{
-    nameWithOwner
-    pullRequest(number: $number) {{
-      state headRefName headRefOid author {{ login }} headRepository {{ nameWithOwner }}
-      commits(last: 1) @include(if: $first) {{ nodes {{ commit {{ statusCheckRollup {{ state contexts(first: 100) {{
-        nodes {{ ... on CheckRun {{ name conclusion }} ... on StatusContext {{ context state }} }}
-      }} }} }} }} }}
-      reviewThreads(first: 100, after: $reviewThreadsAfter) @include(if: $reviewThreads) {{
-        {_MORE}
-        nodes {{
-          id path line startLine originalLine originalStartLine isOutdated isResolved diffSide startDiffSide
-          subjectType resolvedBy {{ login }} comments(first: 100) {{ {_REPLIES} }}
-        }}
-      }}
-      reviews(first: 100, after: $reviewsAfter) @include(if: $reviews) {{
-        {_MORE} nodes {{ {_MESSAGE} state commit {{ oid }} }}
-      }}
-      comments(first: 100, after: $commentsAfter) @include(if: $comments) {{ {_MORE} nodes {{ {_MESSAGE} }} }}
-    }}
-  }}
-}}"""
-THREAD = f"""
-query Thread($id: ID!, $after: String) {{
-  node(id: $id) {{ ... on PullRequestReviewThread {{ comments(first: 100, after: $after) {{ {_REPLIES} }} }} }}
-}}"""
-RESOLVE = "mutation Resolve($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { isResolved } } }"
-DOCUMENTS = (REVIEW, THREAD, RESOLVE)
 
-_LISTS = ("reviewThreads", "reviews", "comments")
-_FAILING = ("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE")
+class Asker:
+    """Degrades by the smallest step: smaller pages for a heavy query, and one field less for a forbidden one."""
+
+    def __init__(self, client: Client) -> None:
+        self._client, self._sizes = client, list(_SIZES)
+        self.spared: set[str] = set()
+
+    def ask(self, document: str, **variables: object) -> Any:
+        while True:
+            sizes = {
+                name: size
+                for name, size in zip(("page", "replies"), self._sizes[0], strict=True)
+                if f"${name}" in document
+            }
+            try:
+                answer = self._client.query(documents.without(document, self.spared), variables | sizes)
+                if any(map(_is_too_heavy, errors_in(answer))):
+                    raise Overloaded("GitHub finds even the smallest query too heavy.", "Run the same command again.")
+            except Overloaded:
+                if len(self._sizes) == 1:
+                    raise
+                del self._sizes[0]
+                time.sleep(self._client.pacing.first_retry)
+                continue
+            if not (refused := {field for error in errors_in(answer) if (field := _spareable(error))} - self.spared):
+                return data_of(answer)
+            self.spared |= refused
+
+
+def _is_too_heavy(error: Raw) -> bool:
+    return error.get("type") in _TOO_HEAVY or "timeout" in str(error.get("message")).lower()
+
+
+def _spareable(error: Raw) -> str | None:
+    """The innermost field on the error's path that we can do without. Checks are all of use, or none is."""
+    if "databaseId" in (error.get("path") or ()):
+        return None
+    path = [step for step in error.get("path") or () if step in documents.SPARED]
+    if "commits" in path and path[-1] not in ("checkSuite", "isRequired"):
+        return "commits"
+    return str(path[-1]) if path else None
 
 
 class Budget:
@@ -70,58 +81,77 @@ class Budget:
         return raw
 
 
-def read(client: Client, repo: str, number: int, limits: Limits) -> PullRequest:
-    owner, name = repo.split("/")
-    variables = {"owner": owner, "name": name, "number": number, "first": True} | dict.fromkeys(_LISTS, True)
-    budget = Budget(limits)
-    threads: list[Thread] = []
-    messages: dict[str, list[Message]] = {"reviews": [], "comments": []}
-    first = None
+def read(asker: Asker, repo: str, number: int, limits: Limits) -> PullRequest:
+    variables = about(repo, number) | dict.fromkeys(_LISTS, True)
+    budget, first = Budget(limits), None
+    found: dict[str, list[Any]] = {key: [] for key in _LISTS}
     while wanted := [key for key in _LISTS if variables[key]]:
-        data = data_of(client.query(REVIEW, variables))
-        first, variables["first"] = first or data, False
+        data = asker.ask(documents.REVIEW, **variables)
+        first, pull = first or data, data["repository"]["pullRequest"]
         for key in wanted:
-            page = data["repository"]["pullRequest"][key]
+            page = _rollup(pull) if key == "checks" else pull[key]
             variables[key], variables[f"{key}After"] = page["pageInfo"]["hasNextPage"], page["pageInfo"]["endCursor"]
-            if key in messages:
-                messages[key] += [_message(budget.spend(node)) for node in page["nodes"]]
+            if key == "reviewThreads":
+                found[key] += [_thread(asker, node, budget) for node in page["nodes"] if node["comments"]["nodes"]]
             else:
-                threads += [_thread(client, node, budget) for node in page["nodes"] if node["comments"]["nodes"]]
-    assert first
-    pull = first["repository"]["pullRequest"]
-    fork = pull["headRepository"] or {}
+                found[key] += (
+                    page["nodes"] if key == "checks" else [_message(budget.spend(n), key) for n in page["nodes"]]
+                )
+    return _pull_request(part(first), number, found, checks_read="commits" not in asker.spared)
+
+
+def about(repo: str, number: int) -> dict[str, Any]:
+    return dict(zip(("owner", "name"), repo.split("/"), strict=True), number=number)
+
+
+def _pull_request(data: Raw, number: int, found: dict[str, list[Any]], checks_read: bool) -> PullRequest:
+    pull = data["repository"]["pullRequest"]
     return PullRequest(
-        repo=first["repository"]["nameWithOwner"],
+        repo=data["repository"]["nameWithOwner"],
         number=number,
         author=_author(pull).login,
-        viewer=first["viewer"]["login"].removesuffix("[bot]"),
-        threads=tuple(threads),
-        reviews=tuple(messages["reviews"]),
-        conversation=tuple(messages["comments"]),
+        viewer=part(data.get("viewer")).get("login", "").removesuffix("[bot]") or None,
+        threads=tuple(found["reviewThreads"]),
+        reviews=tuple(found["reviews"]),
+        conversation=tuple(found["comments"]),
         state=pull["state"].lower(),
-        head=Head(pull["headRefName"], pull["headRefOid"], fork.get("nameWithOwner", "")),
-        failing_checks=_failing_checks(pull),
+        head=Head(pull["headRefName"], pull["headRefOid"], part(pull.get("headRepository")).get("nameWithOwner", "")),
+        warnings=() if checks_read else (_NO_CHECKS,),
+        title=pull["title"] or "",
+        description=pull["body"] or "",
+        base=pull["baseRefName"] or "",
+        checks=standing.checks(found["checks"]) if checks_read else None,
+        merge=standing.merge(pull),
     )
 
 
+def _rollup(pull: Raw) -> Raw:
+    """A commit that no check has reported on has none."""
+    newest = next(iter(part(pull.get("commits")).get("nodes") or ()), None)
+    contexts = part(part(part(newest).get("commit")).get("statusCheckRollup")).get("contexts")
+    return {"nodes": [], "pageInfo": {"hasNextPage": False, "endCursor": None}} | {
+        k: v for k, v in part(contexts).items() if v
+    }
+
+
 def data_of(answer: Any) -> Any:
-    """Errors come with HTTP 200, even beside data. Only the checks, which many tokens may not read, can be spared."""
-    errors = [error for error in errors_in(answer) if "commits" not in (error.get("path") or ())]
+    """Errors come with HTTP 200, even beside data. An id that has outgrown its type is null, and is found elsewhere."""
+    errors = [error for error in errors_in(answer) if "databaseId" not in (error.get("path") or ())]
     if any(e.get("type") == "NOT_FOUND" and len(e.get("path") or ()) <= 2 for e in errors):
         raise Refused(404, "GitHub does not find it.", "Fetch again.")
+    errors = [error for error in errors if not (_spareable(error) and answer.get("data"))]
     if errors or not isinstance(answer, dict) or not answer.get("data"):
         said = one_line(str(errors[0].get("message")), 200) if errors else "no data"
         raise RemoteFailed(f"GitHub's GraphQL API reported an error: {said}", "Run the same command again.")
     return answer["data"]
 
 
-def _thread(client: Client, node: dict[str, Any], budget: Budget) -> Thread:
+def _thread(asker: Asker, node: dict[str, Any], budget: Budget) -> Thread:
     page = node["comments"]
     root = page["nodes"][0]
     messages = [_message(budget.spend(comment)) for comment in page["nodes"]]
     while page["pageInfo"]["hasNextPage"]:
-        answer = client.query(THREAD, {"id": node["id"], "after": page["pageInfo"]["endCursor"]})
-        page = data_of(answer)["node"]["comments"]
+        page = asker.ask(documents.THREAD, id=node["id"], after=page["pageInfo"]["endCursor"])["node"]["comments"]
         messages += [_message(budget.spend(comment)) for comment in page["nodes"]]
     whole_file, current = node["subjectType"] == "FILE", node["line"] is not None
     return Thread(
@@ -132,14 +162,14 @@ def _thread(client: Client, node: dict[str, Any], budget: Budget) -> Thread:
         outdated=node["isOutdated"],
         resolved=node["isResolved"],
         on_removed_lines="LEFT" in (node["diffSide"], node["startDiffSide"]),
-        commit=(root["commit" if current else "originalCommit"] or {}).get("oid", ""),
-        diff_hunk=root["diffHunk"],
+        commit=part(root.get("commit" if current else "originalCommit")).get("oid", ""),
+        diff_hunk=root.get("diffHunk") or "",
         node_id=node["id"],
-        resolved_by=(node["resolvedBy"] or {}).get("login", "").removesuffix("[bot]"),
+        resolved_by=part(node.get("resolvedBy")).get("login", "").removesuffix("[bot]"),
     )
 
 
-def _message(node: dict[str, Any]) -> Message:
+def _message(node: dict[str, Any], among: str = "replies") -> Message:
     return Message(
         id=int(node["fullDatabaseId"]),
         author=_author(node),
@@ -147,10 +177,10 @@ def _message(node: dict[str, Any]) -> Message:
         url=node["url"],
         minimised=node["isMinimized"],
         pending=node.get("state") == "PENDING",
-        state="" if "diffHunk" in node else node.get("state", ""),
-        commit="" if "diffHunk" in node else (node.get("commit") or {}).get("oid", ""),
-        created=node["createdAt"],
-        edited=node["lastEditedAt"] or "",
+        state=node["state"] if among == "reviews" else "",
+        commit=part(node.get("commit")).get("oid", "") if among == "reviews" else "",
+        created=node["createdAt"] or "",
+        edited=node.get("lastEditedAt") or "",
     )
 
 
@@ -160,11 +190,3 @@ def _author(node: dict[str, Any]) -> Author:
     return Author(
         who["login"].removesuffix("[bot]"), who.get("__typename") == "Bot", association, who.get("databaseId")
     )
-
-
-def _failing_checks(pull: dict[str, Any]) -> tuple[str, ...]:
-    newest = next(iter((pull.get("commits") or {}).get("nodes") or ()), None)
-    rollup = (newest and newest["commit"]["statusCheckRollup"]) or {}
-    checks = [check for check in (rollup.get("contexts") or {}).get("nodes") or () if check]
-    names = [c.get("name") or c["context"] for c in checks if (c.get("conclusion") or c.get("state")) in _FAILING]
-    return tuple(names or ["(name not given)"] * (rollup.get("state") in _FAILING))

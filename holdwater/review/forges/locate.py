@@ -1,20 +1,23 @@
 """Finds the pull request that the user means: by link, by number, or from the branch, forks too."""
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Api, Routes
-from holdwater.review.checkout import remotes
+from holdwater.review.checkout import commits, remotes
 from holdwater.review.checkout.remotes import Checkout, Place
-from holdwater.review.forges import access
-from holdwater.review.forges.client import Client, Refused
+from holdwater.review.forges import Refused, access
+from holdwater.review.forges.client import Client
 from holdwater.review.forges.github import GitHub, NotFound
 from holdwater.review.model.pull_request import PullRequest
 from holdwater.review.model.source import Source
 
+_ORDER = {"upstream": 0, "github": 1, "origin": 2}
 _NAME = r"(?!\.+/)[\w.-]+/(?!\.+(?:/|$))[\w.-]+?"
 
 
@@ -25,15 +28,19 @@ def pull_request(repo: Repo | None, pr: str | None, name: str | None, api: Api) 
     if not number and not checkout.branch:
         cause = "HEAD is detached" if repo else "This folder is not in a git repository"
         raise BadInput(f"{cause}, so there is no branch to find a pull request by.", "Give --pr NUMBER.")
-    host = places[0].host
+    host, missing = places[0].host, None
     client = Client(access.to(host), api.pacing)
-    missing = None
-    for base in _with_parents(client, api.routes, [place.repo for place in places if place.host == host], bool(linked)):
-        source = Source(host, base, number or _number_for_branch(client, api.routes, base, checkout))
+    names = _Names(client, api.routes)
+    bases = [place.repo for place in places if place.host == host]
+    for base in bases if linked or checkout.default else names.with_relatives(bases):
+        found, why = (number, "") if number else _for_branch(client, api.routes, base, checkout, names, repo)
         try:
-            if source.number:
-                found = GitHub(client, source, api.routes, api.limits).read()
-                return source._replace(repo=found.repo), found
+            if found:
+                source = Source(host, base, found)
+                read = GitHub(client, source, api.routes, api.limits).read()
+                if base != bases[0] and not why and base in bases:
+                    why = f"It is in {base}, since {bases[0]} has none. `gh repo set-default` chooses."
+                return source._replace(repo=read.repo), replace(read, warnings=(*filter(None, [why]), *read.warnings))
         except NotFound as error:
             missing = missing or error
     raise missing or BadInput(
@@ -52,8 +59,8 @@ def _parse_pr(pr: str) -> tuple[Place | None, int]:
 
 
 def _places(checkout: Checkout, name: str | None, repo: Repo | None) -> list[Place]:
-    """A fork's pull requests live upstream, so that remote is asked first."""
-    ordered = sorted(checkout.remotes, key=lambda remote: remote.name != "upstream")
+    """In gh's order: its default repository, else the remotes, with those first where a fork's pull requests live."""
+    ordered = sorted(checkout.remotes, key=lambda remote: _ORDER.get(remote.name.lower(), len(_ORDER)))
     places = [remote.place for remote in ordered if remote.place]
     places.sort(key=lambda place: place.host != access.default_host())
     if name:
@@ -62,6 +69,8 @@ def _places(checkout: Checkout, name: str | None, repo: Repo | None) -> list[Pla
             raise BadInput(f"--repo {name} is not a repository's name.", "Give it as OWNER/NAME.")
         known = next((place.host for place in places if place.repo.lower() == found[2].lower()), None)
         return [Place((found[1] or known or access.default_host()).lower(), found[2])]
+    if checkout.default:
+        return [checkout.default]
     if not places:
         cause = "No remote of this repository is on GitHub." if repo else "This folder is not in a git repository."
         raise BadInput(
@@ -70,32 +79,64 @@ def _places(checkout: Checkout, name: str | None, repo: Repo | None) -> list[Pla
     return places
 
 
-def _with_parents(client: Client, routes: Routes, names: list[str], exact: bool) -> Iterator[str]:
-    """The repositories, and then, asked for only if needed, what they are called today and were forked from."""
-    names = list(dict.fromkeys(names))
-    yield from names
-    for name in () if exact else names:
-        try:
-            found = client.get(routes.repository.format(repo=name))
-        except Refused:
-            continue
-        yield from (r["full_name"] for r in (found, found.get("parent")) if r and r["full_name"] not in names)
+class _Names:
+    """What repositories are called today and were forked from. That is asked only once their old names have failed."""
+
+    def __init__(self, client: Client, routes: Routes) -> None:
+        self._client, self._routes = client, routes
+        self._known: dict[str, list[str]] = {}
+
+    def with_relatives(self, names: list[str]) -> Iterator[str]:
+        yield from dict.fromkeys(names)
+        for name in dict.fromkeys(names):
+            if name not in self._known:
+                self._known[name] = []
+                with contextlib.suppress(Refused):
+                    found = self._client.get(self._routes.repository.format(repo=name))
+                    self._known[name] = [each["full_name"] for each in (found, found.get("parent")) if each]
+            yield from (relative for relative in self._known[name] if relative not in names)
 
 
-def _number_for_branch(client: Client, routes: Routes, base: str, checkout: Checkout) -> int | None:
-    homes = [*(remote.place.repo for remote in checkout.remotes if remote.place), base]
+def _for_branch(
+    client: Client, routes: Routes, base: str, checkout: Checkout, names: _Names, repo: Repo | None
+) -> tuple[int | None, str]:
+    """The pull request of the branch that a plain `git push` updates. For any other, also why it was chosen."""
+    homes = [remote.place.repo for remote in checkout.remotes if remote.place] or [base]
     for branch in checkout.branch_names:
-        for owner in dict.fromkeys(home.split("/")[0] for home in homes):
-            try:
-                pulls = client.get(routes.pulls.format(repo=base), head=f"{owner}:{branch}", state="open")
-            except Refused as refusal:
-                if refusal.status == 404:
-                    return None
-                raise
-            numbers = [int(pull["number"]) for pull in pulls if pull["head"]["ref"] == branch]
-            if len(numbers) > 1:
-                listed = ", ".join(f"#{number}" for number in numbers)
-                raise BadInput(f"The branch {branch} has several open pull requests: {listed}.", "Give --pr NUMBER.")
-            if numbers:
-                return numbers[0]
-    return None
+        asked = set()
+        for owner in (home.split("/")[0] for home in names.with_relatives([*homes, base])):
+            if owner not in asked and (number := _open_for(client, routes, base, owner, branch)):
+                if branch not in (checkout.pushes_to, checkout.branch):
+                    return number, _why_followed(repo, checkout, branch, number)
+                if owner != homes[0].split("/")[0]:
+                    return number, f"#{number} is from {owner}:{branch}, though `git push` here goes to {homes[0]}."
+                return number, ""
+            asked.add(owner)
+    return None, ""
+
+
+def _why_followed(repo: Repo | None, checkout: Checkout, followed: str, number: int) -> str:
+    """A new branch follows the one that it was made from, whose pull request is someone else's business."""
+    fact = f"{checkout.branch} has no pull request. It follows {followed}, which has #{number}"
+    if repo and not commits.is_ancestor(repo, "HEAD", "@{upstream}"):
+        fix = f"Open a pull request for this branch. If its commits are meant for {followed}, give --pr {number}."
+        raise BadInput(f"{fact}, and has commits of its own.", fix)
+    return f"{fact}, so fixes would be pushed to {followed}. If this is a new branch, stop."
+
+
+def _open_for(client: Client, routes: Routes, base: str, owner: str, branch: str) -> int | None:
+    try:
+        pulls = client.get(routes.pulls.format(repo=base), head=f"{owner}:{branch}", state="open", per_page=100)
+    except Refused as refusal:
+        if refusal.status == 404:
+            return None
+        raise
+    # GitHub passes over a filter that it cannot use, such as an owner who is no more.
+    ours = (
+        pull for pull in pulls if pull["head"].get("label", f"{owner}:{branch}").lower() == f"{owner}:{branch}".lower()
+    )
+    numbers = [int(pull["number"]) for pull in ours if pull["head"]["ref"] == branch]
+    if len(numbers) > 1:
+        listed = ", ".join(f"#{number}" for number in numbers)
+        raise BadInput(f"The branch {branch} has several open pull requests: {listed}.", "Give --pr NUMBER.")
+    return next(iter(numbers), None)

@@ -1,5 +1,6 @@
 """A saved review as a forge. Replies go to a file, and count as posted when the review is read again."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,8 @@ from holdwater.core import state
 from holdwater.core.errors import RemoteFailed
 from holdwater.core.values import Limits, Routes
 from holdwater.review.forges import saved
-from holdwater.review.model.pull_request import Author, Message, PullRequest, Thread
+from holdwater.review.model import markers
+from holdwater.review.model.pull_request import Author, Check, Message, PullRequest, Thread
 from holdwater.review.model.source import Source
 
 VERSION = 1
@@ -44,6 +46,20 @@ class Outbox:
 
     def resolve(self, thread: Thread) -> None:
         raise RemoteFailed("A saved review holds no state to change.", "Resolve the thread on GitHub.")
+
+    def rerun(self, checks: Sequence[Check]) -> None:
+        raise RemoteFailed("A saved review has no way to CI.", "Rerun the check on GitHub.")
+
+    def request_review(self, login: str) -> None:
+        raise RemoteFailed("A saved review has no way to its reviewers.", "Ask them on GitHub.")
+
+    def forget_posted(self, pr: PullRequest) -> None:
+        """The outbox is what the user is told to post, so a reply leaves it once the saved review shows it."""
+        said = (message for thread in pr.threads for message in thread.messages)
+        posted = {marker for message in (*said, *pr.conversation) for marker in markers.trusted(message, pr)}
+        unposted = [reply for reply in self._replies() if not posted.issuperset(markers.read(reply["body"]))]
+        if unposted != self._replies():
+            state.save(self._path, VERSION, {"replies": unposted})
 
     def _replies(self) -> list[dict[str, Any]]:
         return list((state.load(self._path, VERSION) or {}).get("replies", ()))

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from holdwater.review.model.pull_request import Author, Head, Message, PullRequest, Thread
+from holdwater.review.model.pull_request import Author, Head, Merge, Message, PullRequest, Thread
 
 Raw = dict[str, Any]
 
@@ -94,4 +94,8 @@ def pull_request(raw: Raw) -> PullRequest:
         viewer=None,
         state="merged" if raw.get("merged") or raw.get("merged_at") else text(raw.get("state")).lower() or "open",
         head=Head(text(head.get("ref")), text(head.get("sha")), text(fork.get("full_name"))),
+        title=text(raw.get("title")),
+        description=text(raw.get("body")),
+        base=text(part(raw.get("base")).get("ref") or raw.get("baseRefName")),
+        merge=Merge(status=text(raw.get("mergeable_state")).upper(), draft=bool(raw.get("draft"))),
     )

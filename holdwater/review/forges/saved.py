@@ -10,10 +10,10 @@ from typing import Any
 from holdwater.core import files, text
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
-from holdwater.review.forges import rest
+from holdwater.review.forges import rest, standing
 from holdwater.review.forges import saved_shapes as shapes
 from holdwater.review.forges.rest import Raw
-from holdwater.review.model.pull_request import PullRequest
+from holdwater.review.model.pull_request import PullRequest, Thread
 
 _SAVE = "Save it with `gh api --paginate repos/OWNER/REPO/pulls/N/comments`, and likewise pulls/N/reviews."
 _PAGE_SIZES = (30, 100)
@@ -61,7 +61,7 @@ class _Saved:
 
     def add(self, path: Path, content: str) -> bool:
         """False if the file is JSON of some other kind."""
-        documents = files.json_documents(_NOT_JSON.sub("", _unmangled(content)), str(path))
+        documents = shapes.respelled(files.json_documents(_NOT_JSON.sub("", _unmangled(content)), str(path)))
         if not documents:
             raise BadInput(f"{path} is empty, so the command that saved it probably failed.", _SAVE)
         self.more_pages = {}
@@ -97,14 +97,17 @@ class _Saved:
         if nodes and not self._take(nodes, path, depth + 1):
             return False
         self.holds_comments |= bool(lists)
+        self.more_pages["all"] = bool(rest.part(raw.get("pageInfo")).get("hasNextPage"))
         self._note_place(raw)
-        self.pull |= {key: value for key, value in shapes.pull_request(raw).items() if value}
+        self.pull |= {key: value for key, value in shapes.pull_request(raw).items() if value or value == []}
         return True
 
     def _take_thread(self, raw: Raw) -> bool:
         comments = [
             node for node in self._nodes(raw.get("comments", [raw]), str(raw.get("id"))) if isinstance(node, dict)
         ]
+        if (rest.number(raw.get("total_count")) or 0) > len(comments):
+            self.more_pages[str(raw.get("id"))] = True
         place = {key: value for key, value in raw.items() if key.lower().endswith(("path", "line", "side"))}
         records = [shapes.comment({"path": None, **place, **comment}) for comment in comments if "body" in comment]
         for at, record in enumerate(records):
@@ -139,6 +142,12 @@ class _Saved:
         if found := next(filter(None, map(_ADDRESS.search, addresses)), None):
             self.places[int(found[2]), found[1]] += 1
 
+    def _with_its_state(self, thread: Thread) -> Thread:
+        state = self.thread_of.get(thread.messages[0].id, {})
+        by = rest.author({"user": state["resolvedBy"]}).login if state.get("resolvedBy") else ""
+        outdated = bool(state.get("isOutdated", thread.outdated))
+        return replace(thread, resolved=bool(state.get("isResolved")), outdated=outdated, resolved_by=by)
+
     def pull_request(self, viewer: str | None) -> PullRequest:
         if len(numbers := sorted({number for number, _ in self.places})) > 1:
             named = text.one_line(", ".join(f"#{number}" for number in numbers), 100)
@@ -147,15 +156,9 @@ class _Saved:
         pr = rest.pull_request(self.pull)
         inline, reviews, conversation = (_in_order(kept) for kept in self.records.values())
         pending = {raw["id"] for raw in reviews if raw["state"] == "PENDING"}
-        threads = []
-        for thread in rest.threads(inline, pending):
-            state = self.thread_of.get(thread.messages[0].id, {})
-            outdated = bool(state.get("isOutdated", thread.outdated))
-            by = rest.author({"user": state["resolvedBy"]}).login if state.get("resolvedBy") else ""
-            threads.append(replace(thread, resolved=bool(state.get("isResolved")), outdated=outdated, resolved_by=by))
         notes = {
             "The files have no inline comments, which `gh pr view` leaves out. Add pulls/N/comments from `gh api`.": (
-                not inline and not self.has_empty_list and "reviewThreads" not in self.pull
+                not inline and not self.has_empty_list and not self.pull.keys() & shapes.LISTS[:2]
             ),
             "These files do not say which threads are resolved, so those are listed too.": inline
             and not self.thread_of,
@@ -167,10 +170,11 @@ class _Saved:
             repo=pr.repo or repo,
             number=pr.number or number,
             viewer=viewer,
-            threads=tuple(threads),
+            threads=tuple(map(self._with_its_state, rest.threads(inline, pending))),
             reviews=tuple(map(rest.message, reviews)),
             conversation=tuple(map(rest.message, conversation)),
-            failing_checks=tuple(self.pull.get("failing", ())),
+            checks=standing.checks(rollup) if isinstance(rollup := self.pull.get("statusCheckRollup"), list) else None,
+            merge=standing.merge(self.pull) if "mergeStateStatus" in self.pull else pr.merge,
             warnings=(*sorted(self.warnings), *(note for note, applies in notes.items() if applies)),
         )
 

@@ -2,14 +2,14 @@
 
 import base64
 import re
+from typing import Any
 
-from holdwater.core import digest
+from holdwater.core import digest, files
 from holdwater.review import findings
 from holdwater.review.forges import rest
 from holdwater.review.forges.rest import Raw
 
-LISTS = ("reviewThreads", "reviews", "comments")
-_FAILED = ("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE")
+LISTS = ("reviewThreads", "review_threads", "reviews", "comments")
 _REST_NAMES = {
     "authorAssociation": "author_association",
     "submittedAt": "submitted_at",
@@ -23,6 +23,24 @@ _REST_NAMES = {
     "diffSide": "side",
     "startDiffSide": "start_side",
 }
+_CAPITALS = {name: name[0].lower() + name[1:] for name in ("IsResolved", "IsOutdated", "Comments", "Nodes", "Body")}
+_CAPITALS |= {
+    name: name[0].lower() + name[1:] for name in ("Path", "Line", "Author", "Login", "CreatedAt", "UpdatedAt")
+}
+_MCP_NAMES = {**_CAPITALS, "ID": "id", "URL": "url", "is_resolved": "isResolved", "is_outdated": "isOutdated"}
+
+
+def respelled(value: Any) -> Any:
+    """GitHub's MCP server writes a thread in snake case, or earlier in Go's capitals, inside a tool's result."""
+    if isinstance(value, list):
+        return list(map(respelled, value))
+    if not isinstance(value, dict):
+        return value
+    if value.get("type") == "text" and rest.text(value.get("text")).lstrip().startswith(("{", "[")):
+        return respelled(files.json_documents(value["text"], "A tool's result"))
+    if not value.keys() & {"is_resolved", "review_threads", "reviewThreads", "content", "result", *_CAPITALS}:
+        return value
+    return {_MCP_NAMES.get(key, key): respelled(member) for key, member in value.items()}
 
 
 def is_comment(raw: Raw) -> bool:
@@ -36,19 +54,12 @@ def is_pull_request(raw: Raw) -> bool:
 
 
 def pull_request(raw: Raw) -> Raw:
-    checks = raw.get("statusCheckRollup")
-    failing = [
-        rest.text(check.get("name") or check.get("context"))
-        for check in map(rest.part, checks if isinstance(checks, list) else [])
-        if (check.get("conclusion") or check.get("state")) in _FAILED
-    ]
     head = {"ref": raw.get("headRefName"), "sha": raw.get("headRefOid")}
     return {
         **raw,
         "user": _user(raw),
         "html_url": raw.get("html_url") or raw.get("url"),
         "head": raw.get("head") or (head if any(head.values()) else None),
-        "failing": failing,
     }
 
 

@@ -57,6 +57,34 @@ class Head(NamedTuple):
     repo: str = ""
 
 
+class Check(NamedTuple):
+    """The newest run of one CI check."""
+
+    name: str
+    state: str  # passed, running, failed or cancelled
+    workflow: str = ""  # with its event: two workflows may each have a job of this name
+    required: bool | None = None
+    url: str = ""
+    summary: str = ""
+    number: int = 0  # of a check run, which is also its Actions job's; a plain status has none
+    run: int = 0  # the Actions run that holds the job
+    attempts: int = 1
+
+    @property
+    def key(self) -> str:
+        return f"{self.workflow} {self.name}"
+
+
+class Merge(NamedTuple):
+    """GitHub's own words on whether it could merge. Each is empty where it was not read."""
+
+    mergeable: str = ""
+    status: str = ""
+    decision: str = ""
+    draft: bool = False
+    asked: tuple[str, ...] = ()  # whose review is requested
+
+
 @dataclass(frozen=True, slots=True)
 class PullRequest:
     repo: str | None  # owner/name, as the forge spells it today
@@ -68,15 +96,23 @@ class PullRequest:
     conversation: tuple[Message, ...] = ()
     state: str = "open"  # open, closed or merged
     head: Head = Head()  # noqa: RUF009 (immutable)
-    failing_checks: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    title: str = ""
+    description: str = ""
+    base: str = ""
+    checks: tuple[Check, ...] | None = None  # None if they could not be read
+    merge: Merge = Merge()  # noqa: RUF009 (immutable)
+
+    @property
+    def failing_checks(self) -> tuple[str, ...]:
+        return tuple(check.name for check in self.checks or () if check.state == "failed")
 
 
 class Item(NamedTuple):
     """One finding that needs an answer. The fields up to `outdated` are the contract's; all are stored as JSON."""
 
     id: str
-    kind: str  # thread, review or conversation
+    kind: str  # thread, review or conversation; later stages also take a check
     comment_id: int
     author: str
     path: str | None

@@ -18,7 +18,7 @@ def stated(root: Path, verify: Sequence[str], load: settings.Load) -> Settings:
 
 
 def basis(root: Path) -> str:
-    file = root / settings.FILE
+    file = settings.file_in(root)
     return digest.of(file.read_bytes().hex() if file.is_file() and file.stat().st_size < 2**22 else "")
 
 

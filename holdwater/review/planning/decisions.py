@@ -64,7 +64,7 @@ def _entries(node: Node, fetched: Fetched, root: Path) -> list[Entry]:
         node.fail(f"`{decision}` needs a `reason`", "Add it: the reason becomes the reply.")
     if len(words["reason"]) > LONGEST_REASON:
         node.fail(f"the reason is over {LONGEST_REASON:,} characters", "Shorten it: GitHub takes no longer reply.")
-    ids = [id for key in ("id", "ids") if key in fields for id in fields[key].each()]
+    ids = [id for key in ("id", "ids") if key in fields for id in fields[key].names()]
     if not ids:
         node.fail("`id` is missing", "Add the item's id, as `fetch` lists it.")
     plain = (Entry(_finding(id, fetched), decision)._replace(**words) for id in ids)
@@ -78,7 +78,7 @@ def _finding(id: Node, fetched: Fetched) -> Finding:
 
 
 def _with_files(entry: Entry, fields: dict[str, Node], node: Node, root: Path) -> Entry:
-    named = [_file(root, name.text(), name) for name in fields["files"].each()] if "files" in fields else []
+    named = [_file(root, name.text(), name) for name in fields["files"].names()] if "files" in fields else []
     if not named and entry.finding.path:
         named = [_file(root, entry.finding.path, node)]
     return entry._replace(files=tuple(named), group=fields["group"].text().strip() if "group" in fields else "")

@@ -19,7 +19,8 @@ class Destination:
         self._space, self._remote, self._ref = space, remote.name, f"refs/heads/{name}"
         self.label = f"{name} on {secrets.mask_output(remote.place.repo if remote.place else remote.name)}"
         # A remote may push to another address than it fetches from.
-        self._url = space.repo.attempt("remote", "get-url", "--push", "--", remote.name).stdout.strip() or remote.name
+        urls = space.repo.attempt("remote", "get-url", "--push", "--all", "--", remote.name).stdout.splitlines()
+        self._url = min(urls or [remote.name], key=lambda url: not (remote.place and remote.place.host in url))
         self._hooks = git_hooks.for_remote(space.repo, space.guard.index.programs, space.guard.folder / "hooks")
         self._credential = credential.for_remote(self._url, remote.place)
         self.tip = ""

@@ -170,7 +170,10 @@ def _entry(stored: dict[str, Any]) -> Entry:
 
 def _plan(stored: dict[str, Any]) -> Plan:
     commands = {
-        key: tuple(Command(c["run"], tuple(c["paths"]), tuple(c["outputs"])) for c in stored["settings"][key])
+        key: tuple(
+            Command(c["run"], tuple(c["paths"]), tuple(c["outputs"]), c.get("folder", ""))
+            for c in stored["settings"][key]
+        )
         for key in ("verify", "before_push", "regenerate")
     }
     rules = Settings(**stored["settings"] | commands)

@@ -1,0 +1,1 @@
+"""Failing checks and their logs, and all that stands between a pull request and its merge."""
