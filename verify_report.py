@@ -29,6 +29,8 @@ from holdwater.core.errors import BadInput
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from holdwater.core.settings import Settings
+    from holdwater.verify.claim.change import Change
     from holdwater.verify.model import Plan, Probed, Tried
     from holdwater.verify.reporting.past_runs import History
     from holdwater.verify.reporting.verdict import Verification
@@ -95,40 +97,48 @@ def learn(verification: Verification, history: History, folder: Path) -> Path | 
     return history.teach(verification, lambda **told: lessons.record(folder, origin="verify", **told))
 
 
-def run(arguments: argparse.Namespace) -> cli.Result:
-    from holdwater.core import files, settings, state
-    from holdwater.incidents.lessons import recall
-    from holdwater.incidents.lessons import render as render_lessons
+def examine(plan: Plan, change: Change, own: Settings, history: History, budget: float) -> Verification:
+    """All of it runs in scratch copies, behind a wall, so no command can change the user's files."""
     from holdwater.verify.claim.change import blob_ids, examined
-    from holdwater.verify.claim.change import find as find_change
-    from holdwater.verify.reporting import past_runs, report
     from holdwater.verify.reporting.verdict import Verification
     from holdwater.verify.running.bench import Bench
 
-    plan = read_plan(arguments)
-    report.refuse_overwriting(arguments.output)
-    change = find_change(plan, ours=[path for path in (arguments.plan, arguments.output) if path])
     blobs = blob_ids(change, examined(change, plan))
-    own = settings.load(change.root, config.DEFAULTS, config.LIMITS)
-    folder, history = settings.lessons_folder(change.repo, own), past_runs.History(state.folder_for(change.repo))
-    plan = history.completed(plan)
-    lessons = recall(folder, config.LIMITS, paths=list(blobs), most=config.DEFAULTS.lessons_shown)
-
-    limits = {"budget": arguments.budget, "timeout": own.timeout, "keep": config.LIMITS.output_bytes}
-    with Bench(change, plan.test, **limits) as bench:
+    with Bench(change, plan, budget=budget, timeout=own.timeout, keep=config.LIMITS.output_bytes) as bench:
         tried = attempt(plan, bench, history)
         tests = bench.run_tests()
-        verification = Verification(plan, change, blobs, tried, tests, probe(tried, bench))
+        return Verification(plan, change, blobs, tried, tests, probe(tried, bench), bench.scratch.wall.kind)
 
-    verdict = decide(verification)
-    verdict_id = history.record(verification, verdict)
-    lesson = learn(verification, history, folder) if verdict == "PASS" else None
 
-    data = report.write(verification, verdict, verdict_id, lesson, again=same_command())
+def conclude(found: Verification, history: History, folder: Path, arguments: argparse.Namespace) -> cli.Result:
+    """The verdict is stored, so that a reply can cite it. The report follows what earlier mistakes here taught."""
+    from holdwater.core import files
+    from holdwater.incidents import lessons
+    from holdwater.verify.reporting import report
+
+    earlier = lessons.recall(folder, config.LIMITS, paths=list(found.examined), most=config.DEFAULTS.lessons_shown)
+    verdict = decide(found)
+    verdict_id = history.record(found, verdict)
+    lesson = learn(found, history, folder) if verdict == "PASS" else None
+    data = report.write(found, verdict, verdict_id, lesson, again=same_command())
     if arguments.output:
         files.write_atomically(arguments.output, data["report"])
-    text = "\n\n".join(filter(None, [render_lessons(lessons), data["report"]]))
-    return cli.Result({**data, "lessons": lessons}, text, EXIT[verdict])
+    text = "\n\n".join(filter(None, [lessons.render(earlier), data["report"]]))
+    return cli.Result({**data, "lessons": earlier}, text, EXIT[verdict])
+
+
+def run(arguments: argparse.Namespace) -> cli.Result:
+    from holdwater.core import settings, state
+    from holdwater.verify.claim.change import find
+    from holdwater.verify.reporting import past_runs, report
+
+    plan = read_plan(arguments)
+    report.refuse_overwriting(arguments.output)
+    change = find(plan, ours=[path for path in (arguments.plan, arguments.output) if path])
+    own = settings.load(change.root, config.DEFAULTS, config.LIMITS)
+    history = past_runs.History(state.folder_for(change.repo))
+    found = examine(history.completed(plan), change, own, history, arguments.budget)
+    return conclude(found, history, settings.lessons_folder(change.repo, own), arguments)
 
 
 def check(arguments: argparse.Namespace) -> cli.Result:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 from holdwater.core import git
@@ -16,6 +18,7 @@ _UNTRACKED_BYTES_IN_ALL = 8 * _LARGE_BYTES
 _MOST_NEIGHBOURS = 200
 _NEVER = {".git", "__pycache__", ".hypothesis"}
 _NODE_CACHES = {".cache", ".vite", ".vite-temp", ".vitest"}
+_SYSTEM = re.compile(r"/(?:dev|var|(?:s?bin|boot|etc|lib\w{0,3}|nix|proc|run|snap|sys|usr)(?:/.*)?|dev/\w+)")
 
 
 class Mirror:
@@ -23,27 +26,38 @@ class Mirror:
 
     def __init__(self, root: Path, repo: git.Repo | None) -> None:
         self._root, self._repo = root, repo
-        self._copied: list[Path] = []
+        self.copied: list[Path] = []
         self._linked: list[Path] = []
         self._folders: list[Path] = []
         self._room = _UNTRACKED_BYTES_IN_ALL
         tracked = [root / name for name in repo.names("ls-files")] if repo else []
         others = [root / name for name in repo.names("ls-files", "--others", "--directory")] if repo else _listed(root)
-        self._copied += [path for path in tracked if path.is_file() or path.is_symlink()]
+        self.copied += [path for path in tracked if path.is_file() or path.is_symlink()]
         for path in [*(path for path in tracked if path.is_dir() and not path.is_symlink()), *others]:
             self._sort(path)
+        beside = [path for path in _listed(root.parent) if path.name not in (root.name, ".git")]
+        if _is_common_ground(root.parent):
+            beside = [path for path in beside if not path.name.startswith((".", "holdwater-")) and is_users(path)]
+        self.neighbours = beside if len(beside) <= _MOST_NEIGHBOURS else []  # so that ../shared-library resolves
+
+    def reachable(self) -> list[Path]:
+        """The user's files that a command in a copy can find: the project, and wherever a link leads."""
+        links = [path for path in self.copied if path.is_symlink()]
+        targets = [Path(os.path.realpath(path)) for path in [*self.neighbours, *links]]
+        own = self._root if _is_common_ground(self._root.parent) else self._root.parent
+        return [own, *([self._repo.common_dir] if self._repo else []), *filter(is_users, targets)]
 
     def _sort(self, path: Path) -> None:
         if path.name in _NEVER:
             return
         if path.is_symlink():
-            self._copied.append(path)
+            self.copied.append(path)
         elif path.name == "node_modules":
             # Package by package: runners keep their caches in here, and workspaces link back into the project.
             for entry in _listed(path):
                 for package in _listed(entry) if entry.name.startswith("@") else [entry]:
                     if package.name not in _NODE_CACHES:
-                        (self._copied if package.is_symlink() else self._linked).append(package)
+                        (self.copied if package.is_symlink() else self._linked).append(package)
         elif os.path.exists(path / "pyvenv.cfg"):
             self._linked.append(path)
         elif not is_cache(path):
@@ -66,25 +80,18 @@ class Mirror:
                 self._linked.append(top)
                 return
         self._room -= size
-        self._copied += found
+        self.copied += found
         self._folders += folders
         for path in apart:
             self._sort(path)
 
     def make(self, copy: Path) -> None:
-        def twin(path: Path) -> Path:
-            return copy / path.relative_to(self._root)
-
-        for folder in {self._root, *self._folders, *(path.parent for path in [*self._copied, *self._linked])}:
-            twin(folder).mkdir(parents=True, exist_ok=True)
-        for path in self._copied:
+        for folder in {self._root, *self._folders, *(path.parent for path in [*self.copied, *self._linked])}:
+            (copy / folder.relative_to(self._root)).mkdir(parents=True, exist_ok=True)
+        for path in self.copied:
             self.copy_file(path, copy)
         for path in self._linked:
-            link(twin(path), path)
-        neighbours = _listed(self._root.parent)
-        for path in neighbours if len(neighbours) <= _MOST_NEIGHBOURS else ():  # so that ../shared-library resolves
-            if path.name not in (copy.name, ".git") and not copy.is_relative_to(path):
-                link(copy.parent / path.name, path)
+            link(copy / path.relative_to(self._root), path)
         if self._repo:
             _lend_history(self._repo, copy)
 
@@ -96,8 +103,16 @@ class Mirror:
                 shutil.copy2(path, twin)
                 return
             target = Path(os.path.normpath(path.parent / os.readlink(path)))
-            own = target.is_relative_to(self._root) and "node_modules" not in target.relative_to(self._root).parts
-            link(twin, copy / target.relative_to(self._root) if own else target)
+            link(twin, copy / target.relative_to(self._root) if target.is_relative_to(self._root) else target)
+
+
+def _is_common_ground(folder: Path) -> bool:
+    """Home, the temporary folder and what holds them. Tools keep their caches and sockets there."""
+    return any(place.resolve().is_relative_to(folder) for place in (Path.home(), Path(tempfile.gettempdir())))
+
+
+def is_users(path: Path) -> bool:
+    return os.access(path, os.R_OK) and not _is_common_ground(path) and not _SYSTEM.fullmatch(path.as_posix())
 
 
 def is_cache(folder: Path) -> bool:

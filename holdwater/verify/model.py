@@ -55,6 +55,7 @@ class Plan:
     base: str | None = None
     folder: Path | None = None
     paths: tuple[str, ...] = ()
+    share: tuple[str, ...] = ()
     untested: str | None = None
     risks: tuple[str, ...] = ()
     dismissed: Mapping[str, str] = field(default_factory=dict)

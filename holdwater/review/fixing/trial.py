@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import process
+from holdwater.core.errors import BadInput
 from holdwater.review.checkout import worktree
 from holdwater.review.checkout.worktree import Tree
 from holdwater.review.fixing.workspace import Workspace
-from holdwater.scratch.mirror import Mirror
+from holdwater.scratch import copies
 
 NOT_RUN = -1
 
@@ -29,24 +27,22 @@ def without(
     line: Callable[[Path], str | None],
     look_at: Collection[str] = (),
 ) -> Outcome:
-    """`line` gives the command for the copy. It may name the real folder too, so the guard still watches that."""
+    """`line` gives the command for the copy. With no wall it can reach the real folder, so the guard watches that."""
     repo, plan = space.repo, space.session.plan
     assert plan
-    with tempfile.TemporaryDirectory(prefix="holdwater-", ignore_cleanup_errors=True) as folder:
-        copy = Path(folder, "copy", repo.root.name).resolve()
-        Mirror(repo.root, repo).make(copy)
-        # A large untracked folder is only linked, so a write there would reach the original.
-        if not all((copy / path).parent.resolve().is_relative_to(copy) for path in undone):
+    with copies.of(copies.Project(repo.root, repo, import_roots=(Path("src"), Path()), keep=1024)) as scratch:
+        try:
+            copy = scratch.copy()
+        except BadInput:  # there is no wall, and too much to copy
             return Outcome(NOT_RUN, {})
         for path in undone:
-            worktree.write_committed(repo, path, tree.changes.get(path), copy)
-        if not (command := line(copy)):
+            copy.own(path)
+            worktree.write_committed(repo, path, tree.changes.get(path), copy.root)
+        if not (command := line(copy.root)):
             return Outcome(NOT_RUN, {})
-        # An editable install would import the original.
-        roots = [str(copy / "src"), str(copy), *filter(None, [os.environ.get("PYTHONPATH")])]
-        env = {"PYTHONPATH": os.pathsep.join(roots), "UV_NO_SYNC": "1"}
-        before = {path: worktree.fingerprint(copy / path) for path in look_at}
+        before = {path: worktree.fingerprint(copy.root / path) for path in look_at}
         with space.guard.watching(tree):
-            ran = process.run(command, copy, timeout=plan.settings.timeout, keep=1024, env=env, trace=space.guard.trace)
+            ran = copy.run(command, plan.settings.timeout, trace=space.guard.trace)
         space.guard.finish(ran)
-        return Outcome(ran.code, {p: mark for p in look_at if (mark := worktree.fingerprint(copy / p)) != before[p]})
+        after = {path: worktree.fingerprint(copy.root / path) for path in look_at}
+        return Outcome(ran.code, {path: mark for path, mark in after.items() if mark != before[path]})

@@ -86,32 +86,37 @@ def find(plan: Plan, ours: Collection[Path]) -> Change:
     root = (repo.root if repo else plan.folder or Path.cwd()).resolve()
     folder = plan.folder or root
     left_out = {path.resolve() for path in ours}
-    earlier = (folder / plan.base).resolve() if plan.base else None
-    if not (earlier and earlier.is_dir()) or (repo and repo.commit_of(plan.base or "")):
-        earlier = None
-    unchanged = earlier == folder
+    earlier = _base_folder(plan, folder, repo)
 
     def counts(name: str) -> bool:
         path = root / name
-        is_earlier = earlier and not unchanged and path.is_relative_to(earlier)
+        is_earlier = earlier and earlier != folder and path.is_relative_to(earlier)
         return path not in left_out and path.is_relative_to(folder) and not is_earlier
 
     untracked = repo.names("ls-files", "--others", "--exclude-standard") if repo else list(_walk(root))
     untracked = [name for name in untracked if counts(name) and not roles.is_foreign(name)]
     tracked = [name for name in repo.names("ls-files") if counts(name)] if repo else []
-    base: str | None = None
-    whole: list[File] = []
-    if earlier and not unchanged:
-        base, whole = f"the folder {plan.base}", _since_folder(earlier, root, folder)
-    elif repo and not unchanged:
-        base, whole = _since_commit(repo, plan.base, untracked)
-    elif plan.base and not unchanged:
-        raise BadInput(f"The base {plan.base} is no folder, and this is no git repository.", "Leave the base out.")
+    base, whole = _since(plan.base, earlier, repo, root, folder, untracked)
     whole = [file for file in whole if counts(file.path) and file.before != file.after]
     project = tuple(sorted({*tracked, *untracked}))
     chosen = _chosen(plan, root, folder, [*project, *(file.path for file in whole)])
     about = tuple(file for file in whole if not plan.paths or file.path in chosen)
     return Change(repo, root, folder, base, about, tuple(whole), project)
+
+
+def _base_folder(plan: Plan, folder: Path, repo: git.Repo | None) -> Path | None:
+    is_folder = plan.base and (folder / plan.base).is_dir() and not (repo and repo.commit_of(plan.base))
+    return (folder / (plan.base or "")).resolve() if is_folder else None
+
+
+def _since(
+    base: str | None, earlier: Path | None, repo: git.Repo | None, root: Path, folder: Path, untracked: list[str]
+) -> tuple[str | None, list[File]]:
+    if earlier:
+        return (None, []) if earlier == folder else (f"the folder {base}", _since_folder(earlier, root, folder))
+    if base and not repo:
+        raise BadInput(f"The base {base} is no folder, and this is no git repository.", "Leave the base out.")
+    return _since_commit(repo, base, untracked) if repo else (None, [])
 
 
 def examined(change: Change, plan: Plan) -> list[str]:

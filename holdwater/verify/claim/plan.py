@@ -19,7 +19,7 @@ from holdwater.verify.claim import sentence
 from holdwater.verify.model import MODES, Attempt, Case, Expectation, Plan, Search
 
 VERSION = 1
-_KEYS = ("version", "claim", "base", "folder", "paths", "test", "attempts", "untested", "risks", "dismissed")
+_KEYS = ("version", "claim", "base", "folder", "paths", "share", "test", "attempts", "untested", "risks", "dismissed")
 _LESSON_KEYS = ("cause", "prevent")
 _EXPECT = ("exit", "stdout", "contains", "lacks", "matches")
 _LONGEST_CLAIM = 1000
@@ -40,6 +40,7 @@ def read(path: Path, limits: Limits) -> Plan:
         base=fields["base"].text().strip() if "base" in fields else None,
         folder=folder,
         paths=tuple(entry.text() for entry in _each(fields, "paths")),
+        share=tuple(entry.text() for entry in _each(fields, "share")),
         untested=told.get("untested"),
         risks=tuple(filter(None, map(_prose, _each(fields, "risks")))),
         dismissed=_dismissed(fields["dismissed"]) if "dismissed" in fields else {},

@@ -8,7 +8,7 @@ from types import ModuleType
 from holdwater.core import cli
 from holdwater.verify.model import Probed, Tried
 from holdwater.verify.probes import environment, hardcode, mutation, revert, siblings, tamper
-from holdwater.verify.running.bench import Bench, Blocked, in_parallel
+from holdwater.verify.running.bench import Bench, Blocked
 from holdwater.verify.wording import prose
 
 READING = (tamper, hardcode, siblings)  # these only read the change, in a fraction of a second
@@ -27,6 +27,6 @@ def run_all(bench: Bench, tried: Sequence[Tried]) -> dict[str, Probed]:
         return finding
 
     cli.progress("Probing")
-    findings = [*map(run, READING), *in_parallel(run, RUNNING)]
+    findings = [*map(run, READING), *bench.threads.map(run, RUNNING)]
     names = [probe.__name__.rpartition(".")[2] for probe in (*READING, *RUNNING)]
     return dict(zip(names, findings, strict=True))

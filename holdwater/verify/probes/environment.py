@@ -56,7 +56,7 @@ def _machines(bench: Bench) -> list[list[Setting]]:
     installed = process.ask(["locale", "-a"], bench.change.root, timeout=5).stdout
     foreign = next((name for name in _FOREIGN_LOCALES if is_node or f"{name[:5]}.utf" in installed.lower()), None)
     east, west = (zone[not (is_node or Path("/usr/share/zoneinfo", zone[0]).exists())] for zone in (_EAST, _WEST))
-    has_plain_paths = f"{bench.change.root}{bench.folder}".isascii()  # or Python cannot even find the project
+    has_plain_paths = f"{bench.change.root}{bench.scratch.folder}".isascii()  # or Python cannot even find the project
     has_sets = any(_SET.search(line) for file in bench.change.having("code") for line in file.added.values())
     is_quick = not bench.control or bench.control.ran.seconds < _QUICK
     seeds = _MORE_SEEDS if has_sets and is_quick and "python" in languages else ()

@@ -60,14 +60,17 @@ def _for_the_tests(file: File, found: list[special_cases.SpecialCase], examples:
             yield _VOICE.lead(kind, [file.path, node.tokens], place=place, code=node.text, test=places[0])
 
 
-def _in_tests(file: File, change: Change) -> Iterator[Example]:
-    """From the changed tests, and from those that name a changed function or its module."""
+def _test_files(file: File, change: Change) -> list[str]:
+    """The changed tests, and those that name a changed function or its module."""
     names = syntax.changed_functions(file.path, file.new, file.added) | {file.path.rpartition("/")[2].split(".")[0]}
     paths = [each.path for each in change.having("test")]
     others = (path for path in change.project if roles.role_of(path) == "test" and syntax.language_of(path))
     mentions = {path: sum(name in change.read(path) for name in names) for path in others if path not in paths}
-    paths += sorted(filter(mentions.get, mentions), key=lambda path: -mentions[path])
-    for path in paths[:_MOST_TEST_FILES]:
+    return paths + sorted(filter(mentions.get, mentions), key=lambda path: -mentions[path])
+
+
+def _in_tests(file: File, change: Change) -> Iterator[Example]:
+    for path in _test_files(file, change)[:_MOST_TEST_FILES]:
         tree = syntax.parse(path, change.read(path))
         tests = cases.read(tree) if tree else {}
         constants = assertions.constants(tests) if tests else []

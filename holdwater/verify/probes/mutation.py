@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import wait
 
 from holdwater.verify.model import Probed, Tried
 from holdwater.verify.probes import revert
 from holdwater.verify.probes.voice import SKIPPED, Voice
 from holdwater.verify.running import suite
-from holdwater.verify.running.bench import WIDTH, Bench, Blocked, in_parallel
+from holdwater.verify.running.bench import WIDTH, Bench, Blocked
 from holdwater.verify.source import mutants
 from holdwater.verify.source.mutants import Mutant
 
@@ -30,7 +31,7 @@ def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     survived: list[Mutant] = []
     waiting, started = iter(made), time.monotonic()
 
-    def work(_: int) -> None:
+    def work() -> None:
         for mutant in waiting:
             is_enough = made.index(mutant) >= _FOR_NOTES or time.monotonic() - started > _SECONDS_FOR_NOTES
             if caught and is_enough:
@@ -42,7 +43,8 @@ def run(bench: Bench, _: Sequence[Tried]) -> Probed:
                 caught.append(mutant)
 
     try:
-        in_parallel(work, range(WIDTH))
+        for helper in wait([bench.threads.submit(work) for _ in range(WIDTH)]).done:
+            helper.result()
     except Blocked:
         if not caught:
             raise

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from holdwater.verify.claim.change import File
 from holdwater.verify.model import Probed, Tried
 from holdwater.verify.probes.voice import SKIPPED, Voice
-from holdwater.verify.running import scratch, suite
+from holdwater.verify.running import suite
 from holdwater.verify.running.bench import Bench
 from holdwater.verify.source import syntax
 from holdwater.verify.source.inline_tests import inline_test_lines
@@ -49,7 +49,7 @@ def _undone(file: File) -> bytes | None:
     return "\n".join(lines).encode()
 
 
-def _old_functions(sources: Sequence[File]) -> scratch.Edits:
+def _old_functions(sources: Sequence[File]) -> dict[str, bytes]:
     """Each file as it is now, but with the functions that it had before as they were."""
     edits = {}
     for file in sources:

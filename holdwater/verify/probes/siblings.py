@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import difflib
+import functools
+import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from holdwater.verify.claim import roles
@@ -38,9 +40,14 @@ def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     if not removed:
         return SKIPPED
     leads, told = [], set[str]()
+    sources, parse = _sources(bench.change, {_family(each.path) for each in removed}), functools.cache(syntax.parse)
+    edited = {file.path: file.added for file in bench.change.whole if file.path in sources}
     for each in removed:
         bench.require_time()
-        found = dict(_siblings(each, bench.change))
+        alike = (
+            pair for pair in _alike(each, sources, parse) if set(pair[1].lines).isdisjoint(edited.get(pair[0], ()))
+        )
+        found = dict(itertools.islice(_siblings(each, alike), _IDIOM + 1))
         if found.keys() - told and len(found) <= _IDIOM:
             told |= found.keys()
             values = {"fixed": f"{each.path}:{each.line}", "code": each.node.text, "found": found}
@@ -67,9 +74,12 @@ def _removed(file: File) -> Iterator[_Removed]:
             if not any(_joined(node.tokens) in each for each in kept)
             if not _is_renamed(node, file, _shape(was) == _shape(now))
         ]
-        heavy = [node for node in gone if _weight(node) > _LEAST_WEIGHT] or gone
-        inner = [node for node in heavy if not any(node in other.ancestors() for other in heavy)]
-        yield from (_Removed(file.path, node, put.start + 1) for node in inner)
+        yield from (_Removed(file.path, node, put.start + 1) for node in _innermost(gone))
+
+
+def _innermost(nodes: list[Node]) -> list[Node]:
+    heavy = [node for node in nodes if _weight(node) > _LEAST_WEIGHT] or nodes
+    return [node for node in heavy if not any(node in other.ancestors() for other in heavy)]
 
 
 def _joined(tokens: Sequence[str]) -> str:
@@ -107,26 +117,31 @@ def _weight(node: Node) -> int:
     return sum(1 + min(3, len(leaf.text) // 8) * leaf.is_literal for leaf in telling)
 
 
-def _siblings(removed: _Removed, change: Change) -> Iterator[tuple[str, str]]:
-    """Each place, with the code there."""
+def _sources(change: Change, families: set[str | None]) -> dict[str, str]:
+    ours = (path for path in change.project if roles.role_of(path) == "code" and not _NOT_OURS.search(path))
+    return {path: change.read(path) for path in ours if _family(path) in families}
+
+
+def _alike(
+    removed: _Removed, sources: Mapping[str, str], parse: Callable[[str, str], Node | None]
+) -> Iterator[tuple[str, Node]]:
+    """The expressions of its kind, in the files that have all of its words and operators."""
     node, family = removed.node, _family(removed.path)
-    pattern, longest = _anonymous(node), 4 * len(node.text) + 80
-    words = [token.strip('"') for token in pattern if re.fullmatch(r'"?\w+"?', token)]
-    marks = [token for token in pattern if re.fullmatch(r"[^\w\"$]+|/.+", token)]
-    for path in change.project:
-        if _family(path) != family or roles.role_of(path) != "code" or _NOT_OURS.search(path):
-            continue
-        source = change.read(path)
-        if not all(word in source for word in words + marks) or not (tree := syntax.parse(path, source)):
-            continue
-        key = min(words + marks, key=source.count, default="")
-        lines = frozenset(number for number, line in enumerate(source.split("\n")) if key in line)
-        edited = next((file.added for file in change.whole if file.path == path), {})
-        for other in tree.walk(lines):
-            if other.kind == node.kind and edited.keys().isdisjoint(other.lines) and len(other.text) < longest:
-                is_beside = path == removed.path and _function(other) == _function(node)
-                if _is_sibling(node, other, pattern, is_beside):
-                    yield f"{path}:{other.line}", other.text
+    parts = [token.strip('"') for token in _anonymous(node) if re.fullmatch(r'"?\w+"?|[^\w"$]+|/.+', token)]
+    for path, source in sources.items():
+        if all(part in source for part in parts) and _family(path) == family and (tree := parse(path, source)):
+            key = min(parts, key=source.count, default="")
+            lines = frozenset(number for number, line in enumerate(source.split("\n")) if key in line)
+            yield from ((path, other) for other in tree.walk(lines) if other.kind == node.kind)
+
+
+def _siblings(removed: _Removed, alike: Iterator[tuple[str, Node]]) -> Iterator[tuple[str, str]]:
+    """Each place, with the code there."""
+    node, pattern = removed.node, _anonymous(removed.node)
+    for path, other in alike:
+        is_beside = path == removed.path and _function(other) == _function(node)
+        if len(other.text) < 4 * len(node.text) + 80 and _is_sibling(node, other, pattern, is_beside):
+            yield f"{path}:{other.line}", other.text
 
 
 def _function(node: Node) -> list[str]:

@@ -46,6 +46,7 @@ def write(found: Verification, verdict: str, verdict_id: str, lesson: Path | Non
         "claim": masked(plan.claim),
         "verdict": verdict,
         "base": found.change.base,
+        "wall": found.wall,
         "files": list(found.examined),
         "attempts": [_attempt(tried) for tried in found.tried],
         "tests": tests and {"outcome": tests.ending, "output": transcript},

@@ -22,6 +22,7 @@ class Verification:
     tried: Sequence[Tried]
     tests: suite.Run | None
     probes: Mapping[str, Probed]
+    wall: str
 
     @property
     def leads(self) -> list[Lead]:
@@ -43,7 +44,7 @@ def doubts(found: Verification) -> list[str]:
     if not any(_can_disprove(attempt, plan.test) for attempt in plan.attempts):
         lines.append(say("verdict", "no-attempt"))
     if found.tests and found.tests.ending in ("hung", "missing", "empty"):
-        lines.append(say("verdict", f"tests-{found.tests.ending}", line=found.tests.line))
+        lines.append(say("verdict", f"tests-{found.tests.stopped_by or found.tests.ending}", line=found.tests.line))
     lines += [say("verdict", "lead", lead=lead) for lead in found.leads if lead.id not in plan.dismissed]
     blocked: dict[str, list[str]] = {}
     for name, finding in found.probes.items():

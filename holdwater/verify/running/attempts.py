@@ -9,11 +9,11 @@ from typing import NamedTuple
 from holdwater.core import cli, text
 from holdwater.core.errors import BadInput
 from holdwater.core.process import Ran
+from holdwater.scratch.copies import Copy
 from holdwater.verify.claim.change import Change
 from holdwater.verify.model import Attempt, Case, Expectation, Outcome, Tried
 from holdwater.verify.running import obstacles, search
 from holdwater.verify.running.bench import Bench, Blocked
-from holdwater.verify.running.scratch import Copy
 from holdwater.verify.wording import excerpt, masked, say
 
 _CASES_SHOWN = 6
@@ -54,7 +54,7 @@ def transcript(command: str, ran: Ran, lines: int = 12) -> str:
 
 def _commands(attempt: Attempt, bench: Bench, copy: Copy) -> Tried:
     timeout = attempt.timeout or bench.timeout
-    judged = [_judge(case, copy.run(case.command, timeout), bench.change, timeout) for case in attempt.cases]
+    judged = [_judge(case, copy, bench.change, timeout) for case in attempt.cases]
     judged.sort(key=lambda each: ("broke", "blocked", "held").index(each.outcome))
     worst = judged[0]
     summary = worst.summary
@@ -72,13 +72,14 @@ def breaks(case: Case, bench: Bench, copy: Copy, env: Mapping[str, str]) -> bool
     """Once more, in another environment and within the budget."""
     bench.require_time()
     timeout = min(bench.timeout, bench.seconds_left())
-    judged = _judge(case, copy.run(case.command, timeout, env), bench.change, timeout)
+    judged = _judge(case, copy, bench.change, timeout, env)
     if judged.ran.timed_out:
         raise Blocked(say("bench", "budget"))
     return judged.outcome == "broke"
 
 
-def _judge(case: Case, ran: Ran, change: Change, timeout: float) -> _Judged:
+def _judge(case: Case, copy: Copy, change: Change, timeout: float, env: Mapping[str, str] | None = None) -> _Judged:
+    ran = copy.run(case.command, timeout, env)
     if ran.timed_out:
         return _Judged(case, ran, "blocked", say("attempt", "timeout", seconds=timeout))
     if ran.code and _MISTYPED.match(ran.stderr):
@@ -88,6 +89,8 @@ def _judge(case: Case, ran: Ran, change: Change, timeout: float) -> _Judged:
     miss = _first_miss(expect, ran)
     # "It must fail" is met by a missing tool too, so only an expectation of what is printed outweighs an obstacle.
     if miss or not (expect.stdout or expect.contains or expect.matches or expect.exit in obstacles.NOT_RUNNABLE):
+        if refusal := copy.wall.refusal(ran.output if ran.code else ran.stderr):
+            return _Judged(case, ran, "blocked", say("attempt", "wall", line=refusal))
         obstacle = obstacles.missing_program(ran, change) or obstacles.missed_the_project(ran, change)
         if obstacle := obstacle or (miss and obstacles.missing_service(ran)):
             return _Judged(case, ran, "blocked", say("attempt", "missing", line=obstacle))

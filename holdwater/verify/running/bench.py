@@ -5,26 +5,25 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import shutil
-import stat
-import tempfile
+import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 from holdwater.core import cli, digest, process
-from holdwater.scratch import mirror
+from holdwater.core.errors import BadInput
+from holdwater.scratch import copies
+from holdwater.scratch.copies import Copy, Edits
 from holdwater.verify.claim.change import Change
-from holdwater.verify.running import scratch, suite
+from holdwater.verify.model import Plan
+from holdwater.verify.running import suite
 from holdwater.verify.wording import say
 
-T = TypeVar("T")
-R = TypeVar("R")
 WIDTH = max(2, min(4, os.cpu_count() or 2))
-_PREFIX = "holdwater-verify-"
-_ABANDONED_AFTER = 24 * 3600
+_THREADS = 16  # enough for every probe and its helpers; WIDTH limits the commands
+_LEAST_PATIENCE = 10
 _COLLISION = re.compile(r"(?i)address already in use|EADDRINUSE|database is locked|already exists|File exists")
 _NOT_CODE = b"\n)]} holdwater broke this file on purpose ({[\n"
 
@@ -34,12 +33,14 @@ class Blocked(Exception):
 
 
 class Bench:
-    def __init__(self, change: Change, test: str | None, *, budget: float, timeout: float, keep: int) -> None:
-        self.change, self.test, self.timeout = change, test, timeout
-        self._budget, self._keep = budget, keep
+    def __init__(self, change: Change, plan: Plan, *, budget: float, timeout: float, keep: int) -> None:
+        self.change, self.test, self.timeout = change, plan.test, timeout
+        self._budget = budget
         self._deadline: float | None = None
-        self._mirror = mirror.Mirror(change.root, change.repo)
-        self._idle: list[scratch.Copy] = []
+        folder, patience = change.folder.relative_to(change.root), max(budget, _LEAST_PATIENCE)
+        shared = _shared(plan, change)
+        self._project = copies.Project(change.root, change.repo, folder, _import_roots(change), shared, keep, patience)
+        self._idle: list[Copy] = []
         self._slots = threading.Semaphore(WIDTH)
         self._turn = threading.Lock()
         self._asking: dict[str, threading.Lock] = {}
@@ -48,16 +49,17 @@ class Bench:
         self.control: suite.Run | None = None  # the tests, in a copy with nothing changed
 
     def __enter__(self) -> Bench:
-        for left in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
-            with contextlib.suppress(OSError):
-                if time.time() - left.lstat().st_mtime > _ABANDONED_AFTER:
-                    _discard(left)
-        self.folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
+        with contextlib.ExitStack() as stack:
+            self.scratch = stack.enter_context(copies.of(self._project))
+            self.threads = stack.enter_context(ThreadPoolExecutor(_THREADS))
+            stack.enter_context(process.owning_descendants())
+            self._close = stack.pop_all().close
         return self
 
     def __exit__(self, *_: object) -> None:
+        """With no budget and no children left, the threads end at once, so Ctrl-C need not wait for them."""
         self._deadline = self._budget = 0
-        _discard(self.folder)
+        self._close()
 
     @contextlib.contextmanager
     def spending(self) -> Iterator[None]:
@@ -76,41 +78,38 @@ class Bench:
             raise Blocked(say("bench", "budget"))
 
     @contextlib.contextmanager
-    def copy(self, edits: scratch.Edits | None = None) -> Iterator[scratch.Copy]:
+    def copy(self, edits: Edits | None = None) -> Iterator[Copy]:
         """A clean copy, with these edits, for the caller alone."""
         try:
             copy = self._idle.pop()
             copy.reset()
         except IndexError:
-            copy = scratch.Copy(self.change, self._mirror, Path(tempfile.mkdtemp(dir=self.folder)), self._keep)
+            copy = self.scratch.copy()
         copy.apply(edits or {})
         yield copy
         self._idle.append(copy)
 
     @contextlib.contextmanager
-    def copy_alone(self) -> Iterator[scratch.Copy]:
+    def copy_alone(self) -> Iterator[Copy]:
         """A clean copy while no tests run, for commands that may share a port or a file with them."""
         with self._running(WIDTH), self.copy() as copy:
             yield copy
 
     def run_tests(self) -> suite.Run | None:
-        """A failure in the copy is confirmed in the project itself, since some tests pass only where they live."""
+        """Some tests pass only where they live, so a failure is confirmed there, if the wall allows."""
         if not self.test:
             return None
         cli.progress("Running the tests")
         with self.copy() as copy:
-            history = copy.history()
-            self.control = suite.read(copy.run(self.test, self.timeout), self.change, self.test)
-            # What tests stage, commit or stash could not be put back.
-            if self.control.ending in ("passed", "hung", "empty") or copy.history() != history:
-                return self.control
-            with _put_back(self.change.root, copy.touched()):
-                env = scratch.quiet_environment()
-                ran = process.run(self.test, self.change.folder, timeout=self.timeout, keep=self._keep, env=env)
-        in_place = suite.read(ran, self.change, self.test)
-        return in_place if in_place.ending == "passed" else self.control
+            self.control = suite.read(copy.run(self.test, self.timeout), self.change, self.test, copy.wall)
+        if self.control.ending in ("passed", "hung", "empty"):
+            return self.control
+        with self.copy() as copy:
+            ran = copy.run_at_home(self.test, self.timeout)
+        at_home = ran and suite.read(ran, self.change, self.test)
+        return at_home if at_home and at_home.ending == "passed" else self.control
 
-    def retest(self, edits: scratch.Edits | None = None, env: Mapping[str, str] | None = None) -> suite.Run:
+    def retest(self, edits: Edits | None = None, env: Mapping[str, str] | None = None) -> suite.Run:
         """The tests again, within the budget. They have `hung` only if they were given their full patience."""
         assert self.test and self.control
         if self.control.ending != "passed":
@@ -129,7 +128,7 @@ class Bench:
             return self.retest(edits, env)
         return run
 
-    def retest_once(self, edits: scratch.Edits) -> suite.Run:
+    def retest_once(self, edits: Edits) -> suite.Run:
         """For a run that several probes ask for."""
         key = digest.of_text(ascii(sorted(edits.items())))
         with self._asking.setdefault(key, threading.Lock()):
@@ -154,76 +153,28 @@ class Bench:
             self._slots.release(slots)
 
 
-def in_parallel(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """One thread each, started in order. Daemons, unlike an executor's, so that Ctrl-C need not wait for them."""
-    results: dict[int, R] = {}
-    errors: list[BaseException] = []
-
-    def work(index: int) -> None:
-        try:
-            results[index] = function(items[index])
-        except BaseException as error:
-            errors.append(error)
-
-    threads = [threading.Thread(target=work, args=(index,), daemon=True) for index in range(len(items))]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    if errors:
-        raise errors[0]
-    return [results[index] for index in range(len(items))]
+def _shared(plan: Plan, change: Change) -> list[Path]:
+    folders = [Path(os.path.abspath(change.folder / os.path.expanduser(name))) for name in plan.share]
+    for folder in folders:
+        if not folder.is_dir() or change.root.is_relative_to(folder.resolve()):
+            fault = "holds the whole project" if folder.is_dir() else "is not a folder"
+            raise BadInput(f"`share` names {folder}, which {fault}.", "Name the folders that commands must write to.")
+    return folders
 
 
-@contextlib.contextmanager
-def _put_back(root: Path, names: Sequence[str]) -> Iterator[None]:
-    """Undo what a command does to the files that it was seen to write in a copy. Other edits are someone's work."""
-    paths = [root / name for name in names]
-    saved = {path: path.read_bytes() for path in paths if path.is_file()}
-    absent = [path for path in paths if not os.path.lexists(path)]
-    modes = {path: path.stat().st_mode for path in paths if path.exists()}
-    listed = {parent: {*parent.iterdir()} for parent in {path.parent for path in absent} if parent.is_dir()}
-    caches = {path: {*path.rglob("*")} for path in paths if mirror.is_cache(path)}
-    saved |= {path: path.read_bytes() for held in caches.values() for path in held if _is_small_file(path)}
-    try:
-        yield
-    finally:
-        # A file that did not come under the name seen in the copy is named by the clock or by chance.
-        shapes = {_shape(path) for path in absent if not os.path.lexists(path)}
-        made = [path for parent, held in listed.items() if parent.is_dir() for path in {*parent.iterdir()} - held]
-        absent += [path for path in made if _shape(path) in shapes]
-        absent += [path for cache, held in caches.items() for path in {*cache.rglob("*")} - held]
-        for path in absent:
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path, ignore_errors=True)
-            elif os.path.lexists(path):
-                path.unlink()
-        for path, content in saved.items():
-            if not path.is_file() or path.read_bytes() != content:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-        for path, mode in modes.items():
-            if stat.S_ISDIR(mode) and not os.path.lexists(path):
-                path.mkdir(parents=True)
-            if path.exists() and path.stat().st_mode != mode:
-                path.chmod(stat.S_IMODE(mode))
-
-
-def _shape(path: Path) -> tuple[Path, int, str]:
-    """What two names from one pattern share, and a file that someone saves meanwhile hardly would."""
-    return path.parent, len(path.name), re.sub(r"\d", "0", path.suffix)
-
-
-def _is_small_file(path: Path) -> bool:
-    return path.is_file() and path.stat().st_size < 2**16
-
-
-def _discard(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    for parent, folders, files in os.walk(folder):  # what is left is read-only
-        for path in (Path(parent, name) for name in folders + files):
-            if path.resolve() == path:
-                with contextlib.suppress(OSError):
-                    path.chmod(stat.S_IRWXU)
-    shutil.rmtree(folder, ignore_errors=True)
-    shutil.rmtree(scratch.bytecode_folder() / folder.relative_to(folder.anchor), ignore_errors=True)
+def _import_roots(change: Change) -> list[Path]:
+    """The folders from which the changed Python is imported."""
+    roots = []
+    for file in change.whole:
+        if file.role == "code" and file.path.endswith(".py"):
+            folder = Path(file.path).parent
+            if "src" in folder.parts and not (change.root / "src/__init__.py").exists():
+                folder = Path(*folder.parts[: folder.parts.index("src") + 1])
+            while folder.name and (change.root / folder / "__init__.py").exists():
+                folder = folder.parent
+            roots.append(folder)
+    return [
+        folder
+        for folder in dict.fromkeys(roots)
+        if not any(path.stem in sys.stdlib_module_names for path in (change.root / folder).glob("*.py"))
+    ]

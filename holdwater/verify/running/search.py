@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import dataclasses
 import json
@@ -14,10 +15,10 @@ from typing import Any
 
 from holdwater.core import bundle, digest, environment, process, state, text
 from holdwater.core.errors import BadInput
+from holdwater.scratch.copies import Copy
 from holdwater.verify.model import Attempt, Outcome, Tried
 from holdwater.verify.running import obstacles
 from holdwater.verify.running.bench import Bench
-from holdwater.verify.running.scratch import Copy
 from holdwater.verify.wording import excerpt, masked, say
 
 _WORKER = Path(__file__).parents[1] / "worker" / "__main__.py"
@@ -33,7 +34,7 @@ def run(attempt: Attempt, bench: Bench, copy: Copy, seconds: float, earlier: lis
     assert attempt.search
     if not seconds:
         return Tried(attempt, "blocked", say("bench", "budget"), "")
-    folder = Path(tempfile.mkdtemp(dir=bench.folder))
+    folder = Path(tempfile.mkdtemp(dir=bench.scratch.folder))
     job = dataclasses.asdict(attempt.search) | {"earlier": earlier, "seconds": seconds, "library": str(_library())}
     job["roots"] = _roots(copy)
     with contextlib.ExitStack() as stack:
@@ -63,6 +64,8 @@ def _tried(attempt: Attempt, found: dict[str, Any], ran: process.Ran, bench: Ben
         own = obstacles.is_own_module(missing, bench.change)
         if not own:
             return Tried(attempt, "blocked", say("attempt", "missing", line=f"No module named {missing}"), "")
+    if refusal := failure and bench.scratch.wall.refusal(failure["what"]):
+        return Tried(attempt, "blocked", say("attempt", "wall", line=refusal), "")
     outcome: Outcome = "broke" if failure else "held" if found.get("enough") else "blocked"
     if failure:
         line = masked(failure["line"])
@@ -87,8 +90,6 @@ def _last_word(progress: Path, copy: Copy) -> dict[str, Any]:
 
 
 def _uses_old(ensure: str, example: dict[str, Any] | list[Any]) -> bool:
-    import ast
-
     names = {node.id for node in ast.walk(ast.parse(ensure)) if isinstance(node, ast.Name)}
     return "old" in names and not (isinstance(example, dict) and "old" in example)
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from holdwater.core import text
 from holdwater.core.process import Ran
+from holdwater.scratch.wall import Wall
 from holdwater.verify.claim.change import Change
 from holdwater.verify.running import obstacles
 
@@ -52,6 +53,7 @@ class Run:
     ending: Ending
     line: str  # the line of output that says most
     ran: Ran
+    stopped_by: str = ""  # "wall", where that is why they could not run
 
     @property
     def asserted(self) -> bool:
@@ -65,32 +67,40 @@ class Run:
         return {re.sub(r"^(?:not ok )?\d+| - .*| \([\d.]+ ?m?s\)", "", line.strip(), count=1) for line in lines}
 
 
-def read(ran: Ran, change: Change, command: str = "") -> Run:
+def read(ran: Ran, change: Change, command: str = "", wall: Wall | None = None) -> Run:
     output = _readable(ran.output)
-    failed = _last(_FAILED, output)
     if ran.timed_out:
         return Run("hung", "", ran)
-    if ran.code == 0:
-        unittest = _UNITTEST.search(output)
-        counted = unittest[0].partition("\n")[0] if unittest and int(unittest[1]) > int(unittest[2] or 0) else ""
-        passed = _last(_PASSED, output) or counted
-        # A summary that is followed by a clean one was printed by a test, as those of test tools do.
-        if not failed or (passed and passed != failed and _is_outer_summary(passed, failed, output, command)):
-            if passed:
-                return Run("passed", passed, ran)
-            if none := (unittest and unittest[0]) or _last(_NONE_RAN, output):
-                return Run("empty", none, ran)
-            missing = obstacles.missing_program(ran, change)
-            return Run("missing", missing, ran) if missing else Run("passed", output.rpartition("\n")[2], ran)
+    if ran.code == 0 and (run := _without_failure(ran, output, change, command)):
+        return run
+    if wall and (refusal := wall.refusal(output)):
+        return Run("missing", refusal, ran, "wall")
     if not _ASSERTED.search(output):
         if missing := obstacles.missing_program(ran, change) or obstacles.missing_service(ran):
             return Run("missing", missing, ran)
         if unloadable := _last(_UNLOADABLE, output):
             return Run("unloadable", unloadable, ran)
+    failed = _last(_FAILED, output)
     if not failed and ran.code in (1, 4, 5) and (none := _last(_NONE_RAN, output) or _last(_UNITTEST, output)):
         return Run("empty", none, ran)
     first = _FIRST_FAILURE.search(output)
     return Run("failed", first[0].strip() if first else failed or output.rpartition("\n")[2], ran)
+
+
+def _without_failure(ran: Ran, output: str, change: Change, command: str) -> Run | None:
+    """How a run that exited with 0 ended, unless its summary tells of a failure."""
+    failed, unittest = _last(_FAILED, output), _UNITTEST.search(output)
+    counted = unittest[0].partition("\n")[0] if unittest and int(unittest[1]) > int(unittest[2] or 0) else ""
+    passed = _last(_PASSED, output) or counted
+    # A summary that is followed by a clean one was printed by a test, as those of test tools do.
+    if failed and not (passed and passed != failed and _is_outer_summary(passed, failed, output, command)):
+        return None
+    if passed:
+        return Run("passed", passed, ran)
+    if none := (unittest and unittest[0]) or _last(_NONE_RAN, output):
+        return Run("empty", none, ran)
+    missing = obstacles.missing_program(ran, change)
+    return Run("missing", missing, ran) if missing else Run("passed", output.rpartition("\n")[2], ran)
 
 
 def _is_outer_summary(passed: str, failed: str, output: str, command: str) -> bool:

@@ -74,9 +74,7 @@ class Check:
 def of(test: Test, constants: list[Node], *, with_steps: bool = False) -> Iterator[Check]:
     """`constants` are the assignments outside any test. Steps are its other calls, which may or may not be checks."""
     assertions = _outermost([node for node in test.own if _asserts(node)])
-    calls = [node for node in test.own if node.kind in syntax.CALLS and node.statement is node.parent]
-    calls = [node for node in calls if node not in assertions and not cases.is_skip(node.statement)]
-    calls = [node for node in calls if not any(each.kind in syntax.FUNCTIONS for each in node.walk())]
+    calls = [node for node in test.own if _is_step(node) and node not in assertions]
     if not assertions and re.match(r"(?i)test|it\b", test.node.name or test.node.callee):
         assertions, calls = calls, []  # it passes by not raising, or through a helper of any name
     assigned = [*constants, *assignments(test)]
@@ -87,6 +85,11 @@ def of(test: Test, constants: list[Node], *, with_steps: bool = False) -> Iterat
             yield from _with_its_cases(replace(check, is_step=node in steps, given=_given(node, assigned)))
         else:
             yield from (each for row in node.parts for each in _with_its_cases(replace(check, node=row, is_row=True)))
+
+
+def _is_step(node: Node) -> bool:
+    is_alone = node.kind in syntax.CALLS and node.statement is node.parent and not cases.is_skip(node.statement)
+    return is_alone and not any(each.kind in syntax.FUNCTIONS for each in node.walk())
 
 
 def assignments(test: Test) -> list[Node]:

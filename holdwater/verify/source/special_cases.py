@@ -82,27 +82,31 @@ class Finder:
         return [key | (answer or set()) for key, (_, answer) in zip(keys, pairs, strict=True)]
 
     def _singled_out(self, condition: Node) -> list[Values]:
-        assert condition.parent
-        if syntax.is_condition(condition):
-            ways = self._ways(condition)
-            branch = condition.parent.field("consequence") or condition.parent.parts[0]
-        else:
-            switch = condition.inside({"switch_statement", "match_statement"})
-            values = self._constant(*condition.parts[: -1 if condition.kind == "case_clause" else 1])
-            ways, branch = [[(switch.parts[0].text, values)]] if switch and values else [], condition.parts[-1]
-        answer = self._answer(branch)
-        is_a_list = len(ways) > 1 and all(map(_odd, ways)) and "return" in branch.tokens
+        ways, branch = self._ways_into(condition)
+        answer, returns = self._answer(branch), "return" in branch.tokens
+        is_a_list = len(ways) > 2 and all(map(_odd, ways)) and returns
         wanted = []
         for pins in filter(_odd, ways):
             values = {value for _, pinned in pins for value in pinned}
-            is_rare = any(value[0] != '"' and len(value) > 2 and value not in self._old_words for value in _odd(pins))
-            if len(values) > 1 or len(pins) > 1 or is_rare or (is_a_list and len(ways) > 2):
+            if len(values) > 1 or len(pins) > 1 or is_a_list or any(map(self._is_rare, _odd(pins))):
                 wanted.append(values)
-            elif answer and ("return" in branch.tokens or not _is_bare(answer)):
+            elif answer and (returns or not _is_bare(answer)):
                 wanted.append(values | answer)
-            elif branch.tokens[-1:] == (pins[0][0],) and "return" in branch.tokens:
+            elif branch.tokens[-1:] == (pins[0][0],) and returns:
                 wanted.append(values)  # it answers with the input itself
         return wanted
+
+    def _ways_into(self, condition: Node) -> tuple[list[_Pins], Node]:
+        """With the branch that they lead into."""
+        assert condition.parent
+        if syntax.is_condition(condition):
+            return self._ways(condition), condition.parent.field("consequence") or condition.parent.parts[0]
+        switch = condition.inside({"switch_statement", "match_statement"})
+        values = self._constant(*condition.parts[: -1 if condition.kind == "case_clause" else 1])
+        return [[(switch.parts[0].text, values)]] if switch and values else [], condition.parts[-1]
+
+    def _is_rare(self, value: str) -> bool:
+        return value[0] != '"' and len(value) > 2 and value not in self._old_words
 
     def _corrected(self, condition: Node) -> list[Values]:
         """A branch without an `if`, as in `n - (total == 20)`."""
@@ -121,6 +125,9 @@ class Finder:
             return self._ways(left) + self._ways(right)
         if word in ("and", "&&"):
             return [a + b for a in self._ways(left) or [[]] for b in self._ways(right) or [[]] if a or b][:_MOST_WAYS]
+        return self._exact(left, word, right)
+
+    def _exact(self, left: Node, word: str, right: Node) -> list[_Pins]:
         if word != "in" and self._constant(left) is not None:
             left, right = right, left
         right = self._named.get(right.text, right)

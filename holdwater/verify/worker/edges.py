@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import itertools
+import random
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -68,6 +69,19 @@ def boundaries(example: Arguments, mentioned: Sequence[Any]) -> list[Arguments]:
     each = max(2, int(_MOST_COMBINATIONS ** (1 / len(example))))
     combined = itertools.islice(itertools.product(*(edges[name][:each] for name in example)), _MOST_COMBINATIONS)
     return sorted(single, key=size) + [dict(zip(example, values, strict=True)) for values in combined]
+
+
+def numbers_like(example: Arguments, mentioned: Sequence[Any], count: int, *, huge: bool) -> Iterator[Arguments]:
+    """For arguments that are all whole numbers, where drawing them through Hypothesis is most of a search's time."""
+    draw, marks = random.Random(0), [*ROUND_NUMBERS, *HUGE_NUMBERS, *map(int, filter(is_number, mentioned))]
+
+    def like(sample: int) -> int:
+        reach = max(10, 2 * abs(sample))
+        near = [draw.randint(0, 10), draw.randint(0, reach), draw.randint(-reach, reach), draw.randint(0, 50 * reach)]
+        far = [draw.choice(marks) + draw.randint(-1, 1), draw.randint(-(2**64), 2**64) >> draw.randrange(50)]
+        return draw.choice([sample, *near, *far, *far] if huge else [sample, *near])
+
+    return ({name: like(sample) for name, sample in example.items()} for _ in range(count))
 
 
 def _edges(value: Any, known: Sequence[Any], fixed_length: bool = False) -> list[Any]:

@@ -101,6 +101,9 @@ class _Hunt:
                 self._generate(_HUGE_EXAMPLES, huge=True)
 
     def _generate(self, count: int, *, huge: bool) -> None:
+        if set(_types(self._example).values()) == {int}:
+            any(map(self._fails, edges.numbers_like(self._example, self._mentioned, count, huge=huge)))
+            return
         sys.path.append(self._job["library"])
         import hypothesis
 

@@ -164,13 +164,18 @@ class Judge:
         bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
         bound |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
         before = [f"{name} = {value}; " for name, value in values.items() if name in bound]
-        attributes = [node.value for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
-        powers = [node.left for node in ast.walk(tree) if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow)]
+        tightly_bound = _bases(tree)
         for node in names:
             if node.id in values and node.id not in bound:
-                bracket = node in attributes + powers and values[node.id][0] in "-0123456789"
+                bracket = node in tightly_bound and values[node.id][0] in "-0123456789"
                 node.id = f"({values[node.id]})" if bracket else values[node.id]
         return "".join([*before, "" if once else f"result = {call}; ", f"assert {ast.unparse(tree)}"])
+
+
+def _bases(tree: ast.AST) -> list[ast.expr]:
+    """What stands before a dot or a `**`, where a number needs brackets."""
+    attributes = [node.value for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
+    return attributes + [n.left for n in ast.walk(tree) if isinstance(n, ast.BinOp) and isinstance(n.op, ast.Pow)]
 
 
 def _fails_alike(other: Answer, error: BaseException) -> bool:

@@ -1,6 +1,7 @@
 import pytest
 
 from holdwater.verify.claim.change import Change, File
+from holdwater.verify.model import Plan
 from holdwater.verify.running.bench import Bench
 
 
@@ -14,6 +15,9 @@ def leads(folder):
             folder.write(path, source)
         files = tuple(File(path, *(s and s.encode() for s in (before.get(path), after[path]))) for path in after)
         change = Change(None, folder.path, folder.path, "base", files, files, tuple(now))
-        return [lead.detail for lead in probe.run(Bench(change, None, budget=60, timeout=60, keep=1000), []).leads]
+        return [
+            lead.detail
+            for lead in probe.run(Bench(change, Plan("It works."), budget=60, timeout=60, keep=1000), []).leads
+        ]
 
     return run

@@ -1,5 +1,9 @@
 """The probes test the right code, and the user's tree is never the one that is run or edited."""
 
+import contextlib
+import sys
+
+import psutil
 import pytest
 
 BUGGY = "def pages(total, size):\n    return total // size + 1\n"
@@ -92,3 +96,34 @@ def test_two_guards_that_cover_for_each_other_are_no_false_alarm(project, verify
     project.commit("Fix", {"pager.py": guards % ("raise ValueError", "raise ValueError"), "test_pager.py": test})
 
     assert outcomes(verify(project, test=f"{python} test_pager.py"))["mutation"] == "held"
+
+
+def test_a_refused_write_is_blocked_until_the_folder_is_shared(project, verify):
+    project.env["HOLDWATER_WALL"] = "landlock"
+    project.write("../out/keep.txt", "")
+    attempts = [{"run": "touch ../out/new && ls ../out", "expect": {"contains": "new"}}]
+
+    refused, shared = verify(project, attempts=attempts), verify(project, attempts=attempts, share=["../out"])
+
+    if refused["wall"] != "landlock":
+        pytest.skip("this machine has no Landlock")
+    assert (refused["verdict"], shared["verdict"]) == ("PARTIAL", "PASS")
+    assert "`share`" in refused["risks"][0] and "Landlock wall" in refused["report"]
+    assert [verify(project, share=[name])["code"] for name in (".", "absent")] == [2, 2]
+
+
+def test_tests_that_pass_only_where_they_live_are_rerun_there_behind_the_overlay(project, verify):
+    project.commit("Start", {"home.txt": f"{project.path}\n"})
+
+    result = verify(project, test="pwd | cmp - home.txt && rm home.txt")
+
+    assert result["tests"]["outcome"] == ("passed" if result["wall"] == "overlay" else "failed")
+    assert project.git("status", "--porcelain") == ""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets us adopt a daemon")
+def test_a_daemon_that_an_attempt_starts_ends_with_the_run(folder, verify):
+    result = verify(folder, attempts=[{"run": "setsid sleep 60 >/dev/null 2>&1 & sleep 0.1; echo $!"}])
+
+    with contextlib.suppress(psutil.NoSuchProcess):
+        assert psutil.Process(int(result["attempts"][0]["output"].split()[-1])).status() == "zombie"
