@@ -65,12 +65,14 @@ def filter_comments(session: Session, pr: PullRequest, everything: bool) -> Sift
     return intake.without_skipped(session, sift(pr, everything=everything), everything)
 
 
-def assess(session: Session, decided: list[Entry], checks: list[str]) -> dict[str, Any]:
+def assess(session: Session, decided: list[Entry], checks: list[str], request_review: bool = False) -> dict[str, Any]:
     """3. Reviewers can be wrong, so each comment is judged: address, defer or disagree. The result is a plan."""
     from holdwater.review.planning import plan, presentation
 
     changes = plan.merge(session, decided, config.COMMIT)
-    session.plan = plan.make(session, checks, cli.on_terminal(), changes, settings_of, config.COMMIT)
+    session.plan = plan.make(
+        session, plan.Asked(checks, request_review, cli.on_terminal()), changes, settings_of, config.COMMIT
+    )
     session.save()
     return presentation.describe(session, session.plan, config.COMMIT)
 
@@ -85,9 +87,13 @@ def confirm(session: Session, plan_id: str, include: list[str]) -> None:
 def fix(draft: Draft, options: argparse.Namespace) -> Draft:
     """5. The edit is the agent's or the reviewer's. It is to source files only, never to generated ones."""
     from holdwater.review.fixing import suggestion
-    from holdwater.review.fixing.draft import settle_files
+    from holdwater.review.fixing.draft import require_no_weakening, settle_files
 
     settle_files(draft)
+    if any(entry.finding.kind == "check" for entry in draft.group):
+        from holdwater.verify.probes import tamper
+
+        draft = require_no_weakening(draft, tamper.weakenings(draft.space.repo.root, draft.files), options.weakens)
     return suggestion.apply(draft) if options.suggestion else draft
 
 
@@ -180,6 +186,7 @@ def next_step(session: Session) -> dict[str, str]:
 
 def run_fetch(options: argparse.Namespace) -> cli.Result:
     from holdwater.review.fetching import intake
+    from holdwater.review.planning import progress
     from holdwater.review.state.session import for_source, repository
     from holdwater.review.views import listing
 
@@ -189,23 +196,43 @@ def run_fetch(options: argparse.Namespace) -> cli.Result:
     source, pr = fetch(repo, options)
     with for_source(repo, source).locked() as session:
         sifted = filter_comments(session, pr, options.all)
-        sifted = intake.remember(session, source, pr, sifted, config.LIMITS)
+        standing = intake.remember(session, source, pr, sifted, API)
+    sifted.warnings.extend(standing.warnings)
     lessons = recall_lessons(repo, sifted)
     data = {
         "pr": {"repo": pr.repo, "number": pr.number},
+        "title": pr.title,
+        "description": pr.description,
+        "base": pr.base,
         "items": [item._asdict() for item in sifted.items],
         "unsure": [doubt.line for doubt in sifted.unsure],
         "skipped": [skipped._asdict() for skipped in sifted.skipped],
+        "checks": [failure.as_json for failure in standing.failures],
+        "blockers": [blocker.as_json for blocker in standing.blockers],
         "warnings": sifted.warnings,
         "lessons": lessons,
         "decisions_file": str(session.decisions_file) if session.undecided else None,
-        **next_step(session),
+        "next": progress.after_fetch(session, sifted.awaited, standing.blockers),  # with nothing left: say so, and stop
     }
-    if not (session.listed or session.open_entries or session.unread):  # no unaddressed comments remain
-        data["next"] = "Nothing is left to answer. Stop here."
-        if sifted.awaited:
-            data["next"] = f"{sifted.awaited[0]} Look there, or fetch again later."
-    return cli.Result(data, lambda: with_lessons(listing.render(pr, sifted), lessons))
+    rest = cli.shown("review/standing.md", data | {"saved": bool(source.files)})
+    return cli.Result(data, lambda: with_lessons(listing.render(pr, sifted) + rest.words, lessons))
+
+
+def run_wait(options: argparse.Namespace) -> cli.Result:
+    from holdwater.review.fetching import polling
+    from holdwater.review.planning import progress
+
+    waited = polling.wait(options.pr, options.repo, options.timeout, options.interval, API)
+    data = {"reason": waited.reason, "blockers": [blocker.as_json for blocker in waited.blockers]}
+    code = Gate.code if waited.reason == "timeout" else 0
+    return cli.shown("review/waited.md", data | {"next": progress.after_wait(waited.reason)}, code)
+
+
+def run_log(options: argparse.Namespace) -> cli.Result:
+    from holdwater.review.ci import excerpt, steps
+
+    with sys.stdin.buffer if options.file == "-" else open(options.file, "rb") as log:
+        return cli.shown("review/log.md", excerpt.explain(steps.failed(log, config.LIMITS.log_bytes))._asdict())
 
 
 def run_show(options: argparse.Namespace) -> cli.Result:
@@ -223,8 +250,9 @@ def run_assess(options: argparse.Namespace) -> cli.Result:
         decided = decisions.read(options.file, space.session, config.LIMITS) if options.file else []
         if not (decided := plan.without_dismissals(space.session, decided)) and options.file and not options.verify:
             return cli.Result(presentation.NO_PLAN | next_step(space.session), "The unsure lines are dismissed.")
-        data = assess(space.session, decided, options.verify) | next_step(space.session)
-    return cli.shown("review/plan.md", data)._replace(paged_by=("assess",))
+        data = assess(space.session, decided, options.verify, options.request_review) | next_step(space.session)
+    again = ("assess", "--all") if options.all else ("assess",)
+    return cli.shown("review/plan.md", data | {"whole": options.all})._replace(data=data, paged_by=again)
 
 
 def run_confirm(options: argparse.Namespace) -> cli.Result:
@@ -331,6 +359,8 @@ def parser() -> cli.Parser:
     sub = commands.add_parser("assess", help="turn decisions into a plan", epilog=f"FILE is a list of:\n{entry}")
     sub.add_argument("file", nargs="?", metavar="FILE", help="YAML or JSON, - for stdin; none shows the plan again")
     sub.add_argument("--verify", action="append", default=[], metavar="CMD", help="instead of the project's checks")
+    sub.add_argument("--request-review", action="store_true", help="then ask those who requested changes to look again")
+    sub.add_argument("--all", action="store_true", help="also show what an earlier yes covered")
     sub.set_defaults(run=run_assess)
 
     sub = commands.add_parser("confirm", help="record the user's yes to the plan")
@@ -348,6 +378,7 @@ def parser() -> cli.Parser:
     how.add_argument("--suggestion", action="store_true", help="apply the reviewer's suggested change first")
     how.add_argument("--same-as", metavar="SHA", help="this existing commit already fixed it")
     sub.add_argument("--verdict", default="", metavar="ID", help="cite this verdict of verify_report.py in the reply")
+    sub.add_argument("--weakens", default="", metavar="REASON", help="why a check's fix may loosen a test or the check")
     sub.add_argument("--cause", default="", metavar="TEXT", help="for the lesson: the root cause")
     sub.add_argument("--prevent", default="", metavar="TEXT", help="for the lesson: what would have prevented it")
     sub.set_defaults(run=run_commit, paged=False)
@@ -355,6 +386,16 @@ def parser() -> cli.Parser:
     sub = commands.add_parser("publish", help="push, reply and resolve")
     sub.add_argument("--dry-run", action="store_true", help="show what would be pushed and posted")
     sub.set_defaults(run=run_publish, paged=False)
+
+    sub = commands.add_parser("wait", help="until there is feedback, a failed check, or nothing to wait for")
+    sub.add_argument("--pr", metavar="N|URL", default=argparse.SUPPRESS, help="default: the branch's pull request")
+    sub.add_argument("--timeout", type=cli.seconds, default=100, metavar="SECONDS", help="default: %(default)s")
+    sub.add_argument("--interval", type=cli.seconds, default=15, metavar="SECONDS", help="default: %(default)s")
+    sub.set_defaults(run=run_wait, paged=False)
+
+    sub = commands.add_parser("log", help="the few lines of a saved CI log that explain its failure")
+    sub.add_argument("file", metavar="FILE", help="- for stdin")
+    sub.set_defaults(run=run_log)
 
     commands.add_parser("status", help="where things stand, and what comes next").set_defaults(run=run_status)
     sub = commands.add_parser("abort", help="forget the plan; commits and edits stay")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+import config
 from holdwater.review.ci import excerpt, steps
 
 
@@ -30,7 +31,7 @@ def main():
     for label in json.loads(labels.read_text()):
         path = labels.parent / label["file"]
         with path.open("rb") as log:
-            found = excerpt.explain(steps.failed(log))
+            found = excerpt.explain(steps.failed(log, config.LIMITS.log_bytes))
         holds = any(anchor in words(found.excerpt) for anchor in anchors(path, label))
         right += holds
         sizes.append(len(found.excerpt))

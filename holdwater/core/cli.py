@@ -58,6 +58,12 @@ def path(typed: str) -> Path:
     return Path(typed)
 
 
+def seconds(typed: str) -> float:
+    if not 0 <= float(typed) <= 10**6:
+        raise argparse.ArgumentTypeError("give seconds, from 0 to 1000000")
+    return float(typed)
+
+
 def on_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 

@@ -57,6 +57,7 @@ class Limits(NamedTuple):
     notes_bytes: int
     notes_entries: int
     output_bytes: int
+    log_bytes: int = 2**30
 
 
 class Api(NamedTuple):

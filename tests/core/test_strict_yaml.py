@@ -26,6 +26,12 @@ def test_a_scalar_stays_as_it_was_typed(value):
     [
         ("run: x\nreason: Tracked in #88", "line 2: YAML would drop everything after the #"),
         ("reason: #88 has it", "after the #"),
+        ("reason: It is tracked in\n  #88 and due soon.", "after the #"),
+        ("reason:\n  It is tracked in\n  # 88.", "after the #"),
+        (r'reason: "It is in C:\tools"', "backslash"),
+        (r'reason: "It is in C:\new"', "backslash"),
+        (r'reason: "Split on \n first"', "backslash"),
+        (r'{"reason": "It matches \bword"}', "backslash"),
         ("{reason: Safe, but slow}", "unknown key 'but slow'"),
         ("run: ! grep x", "leading !"),
         ("reason: !!python/object/apply:os.system [id]", "as a tag"),
@@ -91,4 +97,48 @@ def test_settings_are_read_with_every_key(folder):
 def test_a_wrong_setting_is_refused_with_its_line(folder, text):
     folder.write(".holdwater.yaml", text)
     with pytest.raises(BadInput, match="line 1"):
+        settings.load(folder.path, DEFAULTS, LIMITS)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        (r'reason: "One.\n\nTwo \"é\" \u00e9 C:\\tools"', 'One.\n\nTwo "é" é C:\\tools'),
+        (r"reason: 'C:\tools'", r"C:\tools"),
+        ("reason: It is\n  wrapped\n#run: x\n# 88", "It is wrapped"),
+    ],
+)
+def test_what_was_meant_is_still_read(text, meant):
+    assert fields(text)["reason"].prose() == meant
+
+
+def test_an_example_may_be_written_as_in_python():
+    read = strict_yaml.parse("[None, 'None', 1_000, -.5, 0x1F, True, 012, none, 1.2.3, -]", "f", LIMITS).typed()
+    assert read == [None, "None", 1000, -0.5, 31, True, "012", "none", "1.2.3", "-"]
+    with pytest.raises(BadInput, match="line 1: \\(1 would be read as text"):
+        strict_yaml.parse("[(1, 2)]", "f", LIMITS).typed()
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("verify:\n  ruff check\n  pytest", "line 2: YAML would join"),
+        ("verify:\n- run:\n    ruff check\n    pytest", "line 3: YAML would join"),
+        (r'verify: [{run: x, paths: ["src\tools"]}]', "backslash"),
+        ("openings: {address: Done.}", "lacks {commit}"),
+    ],
+)
+def test_settings_that_would_lose_a_part_are_refused(folder, text, complaint):
+    folder.write(".holdwater.yml", text)
+    with pytest.raises(BadInput, match=complaint):
+        settings.load(folder.path, DEFAULTS, LIMITS)
+
+
+def test_commas_part_patterns_without_brackets_and_a_long_command_may_wrap(folder):
+    folder.write(".holdwater.yml", "verify:\n- run: pytest -q\n    tests\n  paths: src/**, web/*.{js,ts}")
+    assert settings.load(folder.path, DEFAULTS, LIMITS).verify == (
+        Command("pytest -q tests", ("src/**", "web/*.{js,ts}")),
+    )
+    folder.write(".holdwater.yaml", "")
+    with pytest.raises(BadInput, match="two files"):
         settings.load(folder.path, DEFAULTS, LIMITS)

@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import re
+import ssl
 import subprocess
 import threading
 import time
@@ -18,6 +19,7 @@ import graphql
 TOKEN = "dummy-token-for-the-tests"
 DROP = "drop the connection"
 SCHEMA = graphql.build_schema(Path(__file__).with_name("github.graphql").read_text())
+RERUNS = ("actions/jobs rerun", "actions/runs rerun-failed-jobs", "check-runs rerequest")
 NOT_FOUND = (404, {"message": "Not Found"})
 
 
@@ -41,15 +43,22 @@ class Request:
 class GitHub:
     """`before` and `after` see each request, and may give DROP or (status, body[, headers]) in place of the answer."""
 
-    def __init__(self, pull, latency=0.0):
+    def __init__(self, pull, latency=0.0, certificate=None):
         self.pull, self.latency = pull, latency
         self.requests = []
         self.before = self.after = lambda request: None
         self.old_names, self.forks = [], []
+        self.forbidden = []  # GraphQL's fields that the token may not read
+        self.most_nodes = 500_000
+        self.reruns = []  # the names of the checks
         self._lock = threading.Lock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_Handler, self))
         self._server.handle_error = lambda *_: None  # a killed client
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"http{'s' if certificate else ''}://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def close(self):
@@ -66,6 +75,9 @@ class GitHub:
             self.requests.append(request)
             if fault := self.before(request):
                 return fault
+            if request.path.startswith("/signed/"):  # stands for the other host, which is given no token
+                log = self._check(request.path.removeprefix("/signed/")).log
+                return (400, {}) if request.token else (200, log)
             answer = self._route(request) if request.token == TOKEN else (401, {"message": "Bad credentials"})
             return self.after(request) or answer
 
@@ -83,7 +95,44 @@ class GitHub:
             return (307 if request.verb == "POST" else 301), {}, {"Location": moved}
         if name != pull.repo:
             return NOT_FOUND
+        if answer := self._about_checks(request.verb, rest) or self._about_people(rest, request.body):
+            return answer
         return self._write(rest, request.body["body"]) if request.verb == "POST" else self._read(rest, request)
+
+    def _check(self, id):
+        return next(check for check in self.pull.checks if int(id) in (check.id, check.id % 10**6))
+
+    def _about_checks(self, verb, rest):
+        if not (found := re.fullmatch(r"/(actions/jobs|actions/runs|check-runs)/(\d+)/([\w-]+)", rest)):
+            return None
+        pull, (kind, id, action) = self.pull, found.groups()
+        if (verb, kind, action) == ("GET", "actions/jobs", "logs"):
+            return (410, {}) if self._check(id).log is None else (302, b"", {"Location": f"{self.url}/signed/{id}"})
+        if (verb, kind, action) == ("GET", "check-runs", "annotations"):
+            return 200, self._check(id).annotations
+        if verb != "POST" or f"{kind} {action}" not in RERUNS:
+            return NOT_FOUND
+        run = int(id) if kind == "actions/runs" else self._check(id).run
+        newest = {check.name: check for check in pull.checks if check.run == run}.values()
+        if run and any(not check.conclusion for check in newest):
+            return 403, {"message": "This workflow is already running"}
+        for check in [c for c in newest if c.conclusion == "FAILURE"] if kind == "actions/runs" else [self._check(id)]:
+            self.reruns.append(check.name)
+            if run:
+                pull.check(check.name, None, commit=check.commit, run=run)
+        return 201, b""
+
+    def _about_people(self, rest, body):
+        if found := re.fullmatch(r"/collaborators/(.+)/permission", rest):
+            return 200, {
+                "permission": "write" if found[1] in self.pull.writers else "read",
+                "role_name": "",
+                "user": None,
+            }
+        if rest == f"/pulls/{self.pull.number}/requested_reviewers":
+            self.pull.asked += body["reviewers"]
+            return 201, self.pull.as_rest()
+        return None
 
     def _fork(self, name):
         return {"full_name": name, "parent": {"full_name": self.pull.repo}}
@@ -153,9 +202,19 @@ class GitHub:
             "node": lambda _, id: pull.graphql_thread(thread(id)),
             "resolveReviewThread": resolve,
         }
-        answer = graphql.execute_sync(SCHEMA, _checked(body["query"]), root, None, body["variables"]).formatted
+        if body["variables"].get("page", 0) * (1 + body["variables"].get("replies", 0)) > self.most_nodes:
+            return {"data": None, "errors": [{"type": "RESOURCE_LIMITS_EXCEEDED", "message": "Too heavy."}]}
+
+        def permitted(source, info, **arguments):
+            if info.field_name in self.forbidden:
+                raise PermissionError("Resource not accessible by personal access token")
+            return graphql.default_field_resolver(source, info, **arguments)
+
+        document = _checked(body["query"])
+        answer = graphql.execute_sync(SCHEMA, document, root, None, body["variables"], None, permitted).formatted
         for error in answer.get("errors", ()):
-            error["type"] = "NOT_FOUND" if "Could not resolve" in error["message"] else "UNPROCESSABLE"
+            kinds = {"Could not resolve": "NOT_FOUND", "Resource not accessible": "FORBIDDEN"}
+            error["type"] = next((kind for words, kind in kinds.items() if words in error["message"]), "UNPROCESSABLE")
         return answer
 
 

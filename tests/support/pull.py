@@ -43,6 +43,18 @@ class Thread:
 
 
 @dataclass
+class Check:
+    id: int
+    name: str
+    commit: str
+    conclusion: str | None  # None while it runs
+    log: bytes | None = None  # None once it has expired
+    run: int | None = 1  # None for an app's check
+    summary: str = ""
+    annotations: list[dict] = field(default_factory=list)
+
+
+@dataclass
 class Pull:
     bare: Path
     repo: str = "acme/shop"
@@ -55,7 +67,10 @@ class Pull:
     threads: list[Thread] = field(default_factory=list)
     reviews: list[Comment] = field(default_factory=list)
     conversation: list[Comment] = field(default_factory=list)
-    failing: list[str] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)  # on the commit "main" for the base
+    merge: dict = field(default_factory=dict)  # GraphQL's fields, where they are not those of a clean pull request
+    asked: list[str] = field(default_factory=list)
+    writers: list[str] = field(default_factory=list)
     stale_head: list[str] = field(default_factory=list)  # what the next reads show, before GitHub notices a push
     ids: itertools.count = field(default_factory=lambda: itertools.count(3_000_000_001))  # past 32 bits
 
@@ -91,6 +106,31 @@ class Pull:
         self.conversation.append(self.comment(author, body, **more))
         return self.conversation[-1]
 
+    def check(self, name, conclusion="FAILURE", log="", commit=None, **more):
+        content = log.encode() if isinstance(log, str) else log
+        self.checks.append(Check(next(self.ids), name, commit or self.head, conclusion, content, **more))
+        return self.checks[-1]
+
+    def _commit(self, sha):
+        def shape(check):
+            run = check.run and {"databaseId": check.run, "event": "pull_request", "workflow": {"name": "CI"}}
+            return {
+                "__typename": "CheckRun",
+                "name": check.name,
+                "status": "COMPLETED" if check.conclusion else "IN_PROGRESS",
+                "conclusion": check.conclusion,
+                "startedAt": f"2026-01-01T00:00:00.{check.id}Z",
+                "detailsUrl": f"https://github.com/{self.repo}/actions/runs/{check.run}/job/{check.id}",
+                "databaseId": check.id if check.run else check.id % 10**6,  # a job's overflows, as the schema has it
+                "summary": check.summary,
+                "isRequired": True,
+                "checkSuite": {"workflowRun": run},
+            }
+
+        checks = [check for check in self.checks if check.commit == sha]
+        rollup = {"state": "PENDING", "contexts": _connection(checks, shape)}
+        return {"__typename": "Commit", "oid": sha, "statusCheckRollup": rollup if checks else None}
+
     def _shown_head(self):
         return self.stale_head.pop(0) if self.stale_head else self.head
 
@@ -116,17 +156,25 @@ class Pull:
         return self.rest_comment(review, "pullrequestreview-") | {"state": review.state, "commit_id": review.commit}
 
     def as_graphql(self):
-        checks = [{"__typename": "CheckRun", "name": name, "conclusion": "FAILURE"} for name in self.failing]
-        rollup = {"state": "FAILURE" if checks else "SUCCESS", "contexts": {"nodes": checks}}
+        head = self._shown_head()
         return {
+            "body": "Lists now come in pages.",
+            "baseRefName": "main",
+            "baseRef": {"target": self._commit("main")},
+            "updatedAt": "2026-01-01T00:00:00Z",
+            "reviewRequests": {"nodes": [{"requestedReviewer": _actor(login)} for login in self.asked]},
+            "isDraft": False,
+            "mergeable": "MERGEABLE",
+            "mergeStateStatus": "CLEAN",
+            **self.merge,
             "url": self.url,
             "title": "Add paging",
             "state": self.state.upper(),
             "author": _actor(self.author),
             "headRefName": self.branch,
-            "headRefOid": self._shown_head(),
+            "headRefOid": head,
             "headRepository": {"nameWithOwner": self.head_repo, "url": f"https://github.com/{self.head_repo}"},
-            "commits": {"nodes": [{"commit": {"statusCheckRollup": rollup}}]},
+            "commits": {"nodes": [{"commit": self._commit(head)}]},
             "reviewThreads": _connection(self.threads, self.graphql_thread),
             "reviews": _connection(self.reviews, lambda review: self._graphql_comment(review, "pullrequestreview-")),
             "comments": _connection(self.conversation, lambda comment: self._graphql_comment(comment, "issuecomment-")),
@@ -175,11 +223,12 @@ def _actor(name):
 
 
 def _connection(members, shape):
-    def page(_, first=None, after=None):
-        if not first or first > 100:
-            raise GraphQLError("A connection needs `first` of at most 100.")
-        start = int(after or 0)
-        more = {"hasNextPage": start + first < len(members), "endCursor": str(start + first)}
-        return {"pageInfo": more, "nodes": [shape(member) for member in members[start : start + first]]}
+    def page(_, first=None, after=None, last=None):
+        if not 0 < (size := first or last or 0) <= 100:
+            raise GraphQLError("A connection needs `first` or `last`, of at most 100.")
+        start = max(0, len(members) - last) if last else int(after or 0)
+        more = {"hasNextPage": start + size < len(members), "endCursor": str(start + size)}
+        nodes = [shape(member) for member in members[start : start + size]]
+        return {"totalCount": len(members), "pageInfo": more, "nodes": nodes}
 
     return page

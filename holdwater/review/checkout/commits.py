@@ -1,12 +1,14 @@
 """Finds a fix in a branch's history, after a rebase or a squash too, and sees that it was not undone."""
 
+import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from holdwater.core import digest, git
+from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 from holdwater.core.values import CommitFormat
 from holdwater.review.checkout import paths
@@ -75,6 +77,15 @@ class History:
         if newest and newest.sha not in (commit.sha for commit in alive) and self._is_gone(entry, found, alive):
             return []
         return alive[::-1]
+
+    def require(self, sha: str) -> Commit:
+        """A commit that is named as a fix."""
+        if not is_ancestor(self._repo, sha, self.tip):
+            raise Gate(f"{sha[:7]} is not on this branch.", "Give a commit that `git log` shows here.")
+        commit = log(self._repo, sha, most=1)[0]
+        if self.is_undone(commit.fix):
+            raise Gate(f"{sha[:7]} was undone later on this branch.", "Make the fix again, and commit that.")
+        return commit
 
     def found(self, entry: Entry) -> list[Commit]:
         stamps = {fix.stamp for fix in entry.fixes}
@@ -164,3 +175,17 @@ def others(repo: Repo, base: str, entries: Iterable[Entry], style: CommitFormat)
     """The commits since `base` that are not the plan's own fixes, oldest first. A merge stands for what it brings."""
     ours = {f"{style.item_trailer}: {entry.mark}" for entry in entries if entry.decision == "address"}
     return [c for c in log(repo, "--first-parent", "--reverse", f"{base}..HEAD") if ours.isdisjoint(c.lines)]
+
+
+def unlike(repo: Repo, found: Sequence[Commit], known: Collection[str]) -> list[Commit]:
+    """Those that are none of the known commits, even after a rebase that gave them another id."""
+    if not (others := [commit for commit in found if commit.sha not in known]):
+        return []
+    changes = {_change_id(repo, sha) for sha in known if repo.commit_of(sha)}
+    return [commit for commit in others if _change_id(repo, commit.sha) not in changes]
+
+
+def _change_id(repo: Repo, sha: str) -> str:
+    """Of its message, and of the lines that it adds and removes. A merge is only ever itself."""
+    patch = repo.git("diff-tree", "-p", "--binary", "--root", "--unified=0", "--format=%B", sha)
+    return digest.of(re.sub(r"(?m)^(?:index [\da-f]+\.\.|@@ ).*", "", patch) or sha)

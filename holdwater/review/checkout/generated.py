@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
@@ -54,13 +54,21 @@ def explain(repo: Repo, names: Collection[str], rules: Sequence[Command]) -> dic
 
 def commented_on(repo: Repo, entries: Iterable[Entry], rules: Sequence[Command]) -> dict[str, str]:
     """The same, for the files that these findings are about."""
-    names = (paths.inside(repo.root, entry.finding.path or "") for entry in entries)
+    names = (paths.inside(repo.root, entry.finding.path or "") for entry in entries if entry.finding.is_comment)
     return explain(repo, {name for name in names if name}, rules)
 
 
 def manifest_of(name: str) -> str | None:
     path = PurePosixPath(name)
     return str(path.with_name(_MANIFESTS[path.name])) if path.name in _MANIFESTS else None
+
+
+def locks_of(root: Path, manifest: str) -> list[str]:
+    """Beside it, or in the nearest workspace above."""
+    path = PurePosixPath(manifest)
+    names = [lock for lock, source in _MANIFESTS.items() if source == path.name]
+    found = ([str(folder / name) for name in names if (root / folder / name).is_file()] for folder in path.parents)
+    return next(filter(None, found), [])
 
 
 def refusal(made: dict[str, str], fault: str, step: str) -> Gate:

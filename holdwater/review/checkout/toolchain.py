@@ -4,17 +4,33 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from holdwater.core import environment
+from holdwater.core import environment, text
 from holdwater.core.settings import Command
 
 _ROLES = ("format", "lint", "test")
+_MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "setup.cfg", "go.mod", "Cargo.toml", "Makefile")
 _PYTHON_FILES = ("*.py", "*.pyi")
 Found = Iterator[tuple[str, Command]]
 
 
-def detect(root: Path) -> tuple[Command, ...]:
+def detect(root: Path, planned: Iterable[str] = ()) -> tuple[Command, ...]:
+    """The root's commands, then those of each package that holds a planned file."""
+    found = _in(root)
+    for folder in sorted({folder for path in planned if (folder := _package_of(root, path))}):
+        for command in _in(root / folder):
+            only = tuple(f"/{folder}/**/{glob}" for glob in command.paths) or (f"/{folder}",)
+            found.append(Command(f"cd {text.shell_words(folder)} && {command.run}", only, folder=folder))
+    return tuple(found)
+
+
+def _package_of(root: Path, path: str) -> str | None:
+    folders = (folder for folder in (PurePosixPath(path), *PurePosixPath(path).parents) if folder.name)
+    return next((str(f) for f in folders if _has(root / f, *_MANIFESTS) and _in(root / f)), None)
+
+
+def _in(root: Path) -> list[Command]:
     """Formatters first. What the project wrapped in pre-commit or Make replaces the tools behind it."""
     chosen: dict[str, list[Command]] = {}
     for layer in ((_pre_commit,), (_make,), (_python, _node, _go, _rust)):
@@ -22,7 +38,13 @@ def detect(root: Path) -> tuple[Command, ...]:
         for role, command in (found for finder in layer for found in finder(root)):
             if role not in taken:
                 chosen.setdefault(role, []).append(command)
-    return tuple(dict.fromkeys(command for role in _ROLES for command in chosen.get(role, ())))
+    return list(dict.fromkeys(command for role in _ROLES for command in chosen.get(role, ())))
+
+
+def _homes(folder: Path) -> Iterator[Path]:
+    """A package's environment and lock file may be its workspace's, further up in the repository."""
+    tops = [home for home in (folder, *folder.parents) if (home / ".git").exists()]
+    yield from (home for home in (folder, *folder.parents) if home.is_relative_to(tops[0] if tops else folder))
 
 
 def _text(root: Path, *names: str) -> str:
@@ -55,11 +77,11 @@ def _make(root: Path) -> Found:
 
 def _python_tool(root: Path, tool: str) -> str:
     """As the project's own environment has it."""
-    for folder in (".venv/bin", "venv/bin", ".venv/Scripts"):
-        if _has(root, f"{folder}/{tool}", f"{folder}/{tool}.exe"):
-            return os.path.normpath(f"{folder}/{tool}")
+    for folder in (home / name for home in _homes(root) for name in (".venv/bin", "venv/bin", ".venv/Scripts")):
+        if _has(folder, tool, f"{tool}.exe"):
+            return os.path.relpath(folder / tool, root)
     for lock, runner in (("uv.lock", "uv"), ("poetry.lock", "poetry"), ("pdm.lock", "pdm")):
-        if _has(root, lock) and _installed(runner) and tool != "pre-commit":
+        if any(_has(home, lock) for home in _homes(root)) and _installed(runner) and tool != "pre-commit":
             return f"{runner} run {tool}"
     return "python3" if tool == "python" and not _installed("python") else tool
 
@@ -101,17 +123,20 @@ def _node_scripts(root: Path) -> dict[str, str]:
         return {}
 
 
-def scripts_behind(root: Path, lines: Iterable[str]) -> dict[str, str]:
+def scripts_behind(root: Path, commands: Iterable[Command]) -> dict[str, str]:
     """What lines such as `npm test` really run."""
-    scripts = _node_scripts(root)
-    found = (re.fullmatch(r"(?:npm|pnpm|yarn|bun) (?:run )?(\S+)", line) for line in lines if scripts)
-    return {line[0]: scripts[line[1]] for line in found if line and line[1] in scripts}
+    behind = {}
+    for command in commands:
+        found = re.fullmatch(r"(?:cd .* && )?(?:npm|pnpm|yarn|bun) (?:run )?(\S+)", command.run)
+        if found and (script := _node_scripts(root / command.folder).get(found[1])):
+            behind[command.run] = script
+    return behind
 
 
 def _node(root: Path) -> Found:
     scripts = _node_scripts(root)
     locks = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-    manager = next((name for lock, name in locks.items() if _has(root, lock)), "npm")
+    manager = next((name for home in _homes(root) for lock, name in locks.items() if _has(home, lock)), "npm")
     for role, name in (("format", "format"), ("format", "fmt"), ("lint", "lint"), ("lint", "typecheck")):
         if name in scripts:
             yield role, Command(f"{manager} run {name}")

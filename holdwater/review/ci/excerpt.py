@@ -48,6 +48,7 @@ class Explained(NamedTuple):
     path: str | None = None
     line: int | None = None
     cause: str = "unknown"
+    is_explained: bool = False  # else the excerpt is only the step's end
 
 
 def explain(steps: Sequence[Step]) -> Explained:
@@ -61,7 +62,8 @@ def explain(steps: Sequence[Step]) -> Explained:
     excerpt = "\n".join(parts)[:MOST]
     stated = [chosen[at] for at in sorted(chosen, key=lambda at: (signs.get(at, _LEAST), at))]
     command = next((secrets.mask_output(step.command)[:MOST] for step in steps if step.command), None)
-    return Explained(command, excerpt, *_place(stated), _cause(excerpt, any(signs.get(at, 2) < 2 for at in chosen)))
+    best = min((signs.get(at, _LEAST) for at in chosen), default=_LEAST)
+    return Explained(command, excerpt, *_place(stated), _cause(excerpt, best < 2), best < _LEAST)
 
 
 def _masked_keys(output: str) -> str:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
+from holdwater.core import files
 from holdwater.core.errors import BadInput
 
 _CHUNK = 2**20
@@ -52,11 +53,12 @@ class _Open:
         return Step(_NOISE.sub("", "\n".join(script)).strip() or None, output.strip("\n"))
 
 
-def failed(log: IO[bytes]) -> list[Step]:
+def failed(log: IO[bytes], most_bytes: int) -> list[Step]:
     """Where the log marks no error, its last step. A log that is not from GitHub Actions is one step."""
     found: list[Step] = []
     step = _Open()
-    for chunk in _chunks(log):
+    for number, chunk in enumerate(_chunks(log)):
+        files.refuse_oversize("The log", number * _CHUNK, most_bytes)
         first, *others = chunk.split(_OPENS)
         step.add(first)
         for opening in others:

@@ -1,25 +1,40 @@
 """Brings a review in from GitHub or from files, and squares it with what was decided before."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from holdwater.core import digest, files, secrets, state
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Api, Limits
-from holdwater.review.fetching import worksheet
+from holdwater.review.ci import blockers
+from holdwater.review.ci.blockers import Blocker
+from holdwater.review.fetching import failures, readiness, worksheet
+from holdwater.review.fetching.failures import Failure
 from holdwater.review.findings.filter import Sifted
 from holdwater.review.findings.ledger import Ledger
 from holdwater.review.forges import Forge, saved
 from holdwater.review.forges.outbox import Outbox
-from holdwater.review.model.pull_request import PullRequest, Skipped
-from holdwater.review.model.records import Hold
+from holdwater.review.model.pull_request import Item, PullRequest, Skipped
+from holdwater.review.model.records import Finding, Hold
 from holdwater.review.model.source import Source
 from holdwater.review.state import fetched
 from holdwater.review.state.session import Session, for_source
 
+if TYPE_CHECKING:
+    from holdwater.review.forges.github import GitHub
+
 _SKIPPED = "skipped by you"
+
+
+class Standing(NamedTuple):
+    failures: list[Failure]
+    blockers: list[Blocker]
+    warnings: list[str]
 
 
 def from_files(
@@ -52,12 +67,15 @@ def _lasting(repo: Repo | None, name: str, limits: Limits) -> Path:
 
 
 def forge_of(session: Session, api: Api) -> Forge:
-    if session.source.files:
-        return Outbox(session.source, session.outbox, api.routes, api.limits)
+    return github_of(session.source, api) or Outbox(session.source, session.outbox, api.routes, api.limits)
+
+
+def github_of(source: Source, api: Api) -> GitHub | None:
+    if source.files:
+        return None
     from holdwater.review.forges import access, client, github
 
-    connection = client.Client(access.to(session.source.host), api.pacing)
-    return github.GitHub(connection, session.source, api.routes, api.limits)
+    return github.GitHub(client.Client(access.to(source.host), api.pacing), source, api.routes, api.limits)
 
 
 def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifted:
@@ -81,25 +99,28 @@ def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifte
     )
 
 
-def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, limits: Limits) -> Sifted:
-    """Store the fetch for the later stages. Returns the same items, with what else the user should know."""
+def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, api: Api) -> Standing:
+    """Store the fetch for the later stages."""
     warnings = [f"The pull request is {pr.state}, so nothing can be published."] if pr.state != "open" else []
-    waiting = {item.id: item for item in sifted.items if not item.closed}
-    session.source, session.head, session.listed = source, pr.head._asdict(), list(waiting)
+    waiting: list[Item | Finding] = [item for item in sifted.items if not item.closed]
+    session.source, session.head = source, pr.head._asdict()
     session.unsure = [doubt.item.id for doubt in sifted.unsure]
-    warnings += _review_decisions(session, pr)
-    fetched.save(
-        session,
-        pr,
-        [*sifted.items, *(doubt.item for doubt in sifted.unsure)],
-        (session.checkout and session.checkout.commit_of("HEAD")) or "",
-    )
-    undecided = [waiting[id] for id in session.undecided]
-    if undecided and not worksheet.write_blank(session, undecided, limits):
+    here = readiness.observe(session, pr, len(waiting) + len(session.unsure), api.pacing.report_within)
+    failing = readiness.failing(pr, here)
+    github = github_of(source, api) if failing else None
+    failed = failures.explain(session, failing, github, api.limits.log_bytes, warnings.append)
+    checks = [failure.finding(pr.head.sha) for failure in failed]
+    waiting += [check for check in checks if session.hidden.get(check.id) != check.digest]
+    session.listed = [finding.id for finding in waiting]
+    warnings += [*readiness.behind(session), *_review_decisions(session, pr)]
+    local_head = (session.checkout and session.checkout.commit_of("HEAD")) or ""
+    fetched.save(session, pr, [*sifted.items, *(doubt.item for doubt in sifted.unsure)], checks, local_head)
+    undecided = [finding for finding in waiting if finding.id not in session.entries]
+    if undecided and not worksheet.write_blank(session, undecided, api.limits):
         warnings.append("The decisions file holds edits that were not assessed, so it was not written anew.")
     session.save()
     session.make_current()
-    return sifted._replace(warnings=[*sifted.warnings, *warnings])
+    return Standing(failed, blockers.of(pr, here), warnings)
 
 
 def _review_decisions(session: Session, pr: PullRequest) -> list[str]:
@@ -113,6 +134,8 @@ def _review_decisions(session: Session, pr: PullRequest) -> list[str]:
         if entry.id in session.listed and entry.reply is not None:  # reopened, so it needs a new decision
             del session.entries[entry.id]
             session.held.pop(entry.id, None)
+        elif not entry.finding.is_comment:
+            continue
         elif is_open and entry.reply is None and (news := ledger.news(entry)):
             session.held[entry.id] = Hold(news, "assess")
             warnings.append(f"{entry.id} has changed since it was decided. Assess it again.")

@@ -7,11 +7,11 @@ from holdwater.core import digest, files, render, secrets
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
 from holdwater.review.model.pull_request import Item
-from holdwater.review.model.records import SERIOUS
+from holdwater.review.model.records import SERIOUS, Finding
 from holdwater.review.state.session import Session
 
 
-def write_blank(session: Session, items: Sequence[Item], limits: Limits) -> bool:
+def write_blank(session: Session, items: Sequence[Item | Finding], limits: Limits) -> bool:
     """False if the file holds decisions that were not assessed yet: those are kept."""
     path = session.decisions_file
     with contextlib.suppress(BadInput):

@@ -1,21 +1,30 @@
 """Runs the project's own commands, each under the guard, and remembers which have passed on which tree."""
 
 import functools
-import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from holdwater.core import cli, digest, process, secrets, text, waiting
-from holdwater.core.errors import BadInput, CheckFailed
+from holdwater.core.errors import CheckFailed
 from holdwater.core.settings import FILE, Command
-from holdwater.review.checkout import commits, paths, worktree
+from holdwater.review.checkout import commits, worktree
+from holdwater.review.checkout.command_line import line_for
 from holdwater.review.checkout.worktree import Tree
-from holdwater.review.fixing import trial
+from holdwater.review.fixing import red_tests, trial
 from holdwater.review.fixing.draft import Draft, require_a_change, uncommitted_work
 from holdwater.review.fixing.workspace import Workspace
 
 _REMEMBERED = 200
 _WORTH_A_SECOND_RUN = 300  # seconds
+_PASSED, _NO_WORSE = 0, -2
+_NARROW = "Tell the user. Mend that first, or narrow the check with `assess --verify CMD` and confirm again."
+
+
+class Before(NamedTuple):
+    """The code to compare a failure with: without these uncommitted files, and without the commits since `base`."""
+
+    undone: Collection[str]
+    base: str = ""
 
 
 class Checks:
@@ -23,29 +32,27 @@ class Checks:
         self._space, self._timeout, self._baseline, self.tree = space, space.plan.settings.timeout, space.baseline, tree
         self._root, self._session = space.repo.root, space.session
 
-    def all_pass(self, commands: Sequence[Command], files: Sequence[str], free: Sequence[str], step: str) -> list[str]:
-        """Run those that apply to the files. Only the `free` ones may be rewritten. Returns the lines that passed."""
-        passed = []
-        for command in commands:
-            if not (line := line_for(command, files, self._root)):
-                continue
-            if self.has_passed(line, self.tree):
-                cli.progress(f"Passed before on this same tree: {text.one_line(line, 200)}")
-            else:
-                before, ran = self.tree, self._guarded(line, free)
-                if not ran.ok and "pre-commit" in line and self.tree != before:  # it fails whenever it reformats
-                    ran = self._guarded(line, free)
-                if not ran.ok:
-                    raise self.failure(line, ran, step, self._history(command, free, ran) if free else "")
-                self.remember_pass(line, self.tree)
-            passed.append(command.run)
-        return passed
+    def require(self, command: Command, files: Sequence[str], free: Sequence[str], before: Before, step: str) -> bool:
+        """Only the `free` files may be rewritten. True if it passes, False if it fails only as it did before."""
+        if not (line := line_for(command, files, self._root)):
+            cli.progress(f"Not run, since none of these files is for it: {text.one_line(command.run, 200)}")
+            return False
+        if (outcome := self.outcome(line, self.tree)) is not None:
+            cli.progress(f"Already run on this same tree: {text.one_line(line, 200)}")
+            return outcome == _PASSED
+        earlier, ran = self.tree, self._guarded(line, free)
+        if not ran.ok and "pre-commit" in line and self.tree != earlier:  # it fails whenever it reformats
+            ran = self._guarded(line, free)
+        if not ran.ok:
+            self._require_no_worse(command, files, ran, before, step)
+        self.remember(line, self.tree, _PASSED if ran.ok else _NO_WORSE)
+        return ran.ok
 
-    def has_passed(self, line: str, tree: Tree) -> bool:
-        return self._session.outcomes.get(self._key(line, tree)) == 0
+    def outcome(self, line: str, tree: Tree) -> int | None:
+        return self._session.outcomes.get(self._key(line, tree))
 
-    def remember_pass(self, line: str, tree: Tree) -> None:
-        self._remember(self._key(line, tree), 0)
+    def remember(self, line: str, tree: Tree, outcome: int) -> None:
+        self._store(self._key(line, tree), outcome)
 
     def run(self, line: str) -> process.Ran:
         """To be called while the guard watches."""
@@ -79,8 +86,6 @@ class Checks:
             step = f"Raise `timeout` in {FILE}, or move the slow suite to `before_push`; then assess again."
         elif ran.code == 127:
             step = "Install that command, or name others with `assess --verify CMD` and have that plan confirmed."
-        elif "already" in history:
-            step = "Tell the user. Mend that first, or narrow the check with `assess --verify CMD` and confirm again."
         message = f"`{text.one_line(line, 300)}` {ending}. {history}".strip()
         return CheckFailed(message, step, output=secrets.mask_output(ran.output))
 
@@ -96,37 +101,61 @@ class Checks:
         marks = {path: tree.changes[path].fingerprint for path in uncommitted_work(self._space, tree)}
         return digest.of(line, commits.tree_of(self._space.repo, tree.head), marks)
 
-    def _remember(self, key: str, code: int) -> None:
-        self._session.outcomes = dict([*self._session.outcomes.items(), (key, code)][-_REMEMBERED:])
+    def _store(self, key: str, outcome: object) -> None:
+        self._session.outcomes = dict([*self._session.outcomes.items(), (key, outcome)][-_REMEMBERED:])
         self._session.save()
 
-    def _history(self, command: Command, files: Sequence[str], failed: process.Ran) -> str:
+    def _require_no_worse(
+        self, command: Command, files: Sequence[str], ran: process.Ran, before: Before, step: str
+    ) -> None:
         """Whether the failure is the fix's doing, by the same command in a copy without the fix."""
-        if failed.timed_out or failed.code == 127:
-            return ""
-        if failed.seconds > _WORTH_A_SECOND_RUN:
-            return "It is too slow to run again without the fix, so it may have been red before."
-        others = {p: m for p, m in self.tree.fingerprints.items() if self._baseline.is_users(p)}
-        key = digest.of("without the fix", command.run, files, self.tree.head, others)
+        line = line_for(command, files, self._root) or ""
+        if ran.timed_out or ran.code == 127:
+            raise self.failure(line, ran, step)
+        if ran.seconds > _WORTH_A_SECOND_RUN:
+            raise self.failure(
+                line, ran, step, "It is too slow to run again without the fix, so it may have been red before."
+            )
+        code, were_red = self.as_before(command, files, before)
+        are_red = red_tests.named_in(ran.output)
+        if code == 0:
+            raise self.failure(line, ran, step, "It passes without this fix.")
+        if were_red and (new := red_tests.new(were_red, are_red)):
+            raise self.failure(line, ran, step, f"It was red before, but these failures are new: {worktree.some(new)}.")
+        if code != ran.code:
+            raise self.failure(line, ran, step)
+        if not (were_red and are_red):
+            raise self.failure(
+                line, ran, _NARROW, "It was already failing before this fix: it fails too in a copy without it."
+            )
+        self._space.warnings.say(
+            f"`{line}` still fails, as it did before the fix: {worktree.some(are_red)}. Tell the user."
+        )
+
+    def as_before(self, command: Command, files: Sequence[str], before: Before) -> tuple[int, list[str]]:
+        """Its exit code and its failing tests."""
+        others = {
+            p: m for p, m in self.tree.fingerprints.items() if self._baseline.is_users(p) and p not in before.undone
+        }
+        key = digest.of("before", command.run, files, before.base or self.tree.head, others)
         if key not in self._session.outcomes:
             with waiting.on("It failed. Running it in a copy without the fix, to see whether it failed before"):
                 line = functools.partial(line_for, command, files)
-                self._remember(key, trial.without(self._space, self.tree, files, line).code)
-        before = self._session.outcomes[key]
-        if before == failed.code:
-            return "It was already failing before this fix: it fails too in a copy without it."
-        return "It passes without this fix." if before == 0 else ""
+                tried = trial.without(self._space, self.tree, before.undone, line, base=before.base)
+            self._store(key, [tried.code, red_tests.named_in(tried.output)])
+        code, were_red = self._session.outcomes[key]
+        return code, were_red
 
 
 def before_commit(draft: Draft) -> tuple[Draft, list[str]]:
+    """Also returns the commands that passed."""
     require_a_change(draft)
     checks, files = Checks(draft.space, draft.tree), draft.files
     step = "Mend the fix, then run the same command again. Nothing was committed, and the edits are kept."
-    passed = checks.all_pass(draft.space.plan.settings.verify or (), files, files, step)
-    if passed and draft.left_out:
-        draft.space.warnings.say(
-            f"The checks also saw changes that stay out of the commit: {worktree.some(draft.left_out)}."
-        )
+    commands = draft.space.plan.settings.verify or ()
+    passed = [command.run for command in commands if checks.require(command, files, files, Before(files), step)]
+    if passed and (others := worktree.some(draft.left_out)):
+        draft.space.warnings.say(f"The checks also saw changes that stay out of the commit: {others}.")
     return draft._replace(tree=checks.tree), passed
 
 
@@ -136,26 +165,25 @@ def pass_on(draft: Draft, tree_id: str) -> None:
     checks = Checks(space, draft.tree)
     after = Tree(tree_id, "", {path: change for path, change in draft.tree.changes.items() if path not in files})
     for command in space.plan.settings.verify or ():
-        if (line := line_for(command, files, space.repo.root)) and checks.has_passed(line, draft.tree):
-            checks.remember_pass(line, after)
+        if (line := line_for(command, files, space.repo.root)) and (
+            outcome := checks.outcome(line, draft.tree)
+        ) is not None:
+            checks.remember(line, after, outcome)
 
 
-def on_head(space: Workspace, commands: Sequence[Command], files: Sequence[str]) -> bool:
-    """They must pass on what is committed, and on nothing else. False if they all had already."""
+def on_head(space: Workspace, commands: Sequence[Command], files: Sequence[str], base: str) -> bool:
+    """They must pass on what is committed since `base`, and on nothing else. False if they all had already."""
     checks = Checks(space, worktree.read(space.repo))
     committed, others = checks.tree._replace(changes={}), uncommitted_work(space, checks.tree)
     lines = {command: line for command in commands if (line := line_for(command, files, space.repo.root))}
-    due = {command: line for command, line in lines.items() if not checks.has_passed(line, committed)}
+    due = {command: line for command, line in lines.items() if checks.outcome(line, committed) is None}
     step = "Mend it with a follow-up `commit ID`, then publish again. Nothing was pushed or posted."
     for command, line in due.items():
-        in_copy = functools.partial(line_for, command, files)
-        if others:
-            with waiting.on(f"Running {line} in a copy without the uncommitted changes"):
-                if trial.without(space, checks.tree, others, in_copy).code == 0:
-                    checks.remember_pass(line, committed)
-                    continue
-        checks.all_pass([command], files, (), step)
-        if others and trial.without(space, checks.tree, (), in_copy).code == 0:
+        if others and _holds_in_a_copy(space, checks, command, files, Before(others, base)):
+            checks.remember(line, committed, _PASSED)
+            continue
+        checks.require(command, files, (), Before(others, base), step)
+        if others and _holds_in_a_copy(space, checks, command, files, Before(others, base), beside_them=True):
             raise CheckFailed(
                 f"`{text.one_line(line, 300)}` passes only with the uncommitted changes to {worktree.some(others)}.",
                 "Have what it needs committed, or ignored by git; then publish again. Nothing was pushed or posted.",
@@ -167,23 +195,14 @@ def on_head(space: Workspace, commands: Sequence[Command], files: Sequence[str])
     return bool(due)
 
 
-def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:
-    """The command for these files, or None if it does not apply to them."""
-    matching = [path for path in files if not command.paths or paths.matches(path, command.paths)]
-    if command.paths and not matching:
-        return None
-    if "{files}" not in command.run:
-        return command.run
-    names = [f"./{path}" if path[0] in "-@+" else path for path in matching if (root / path).is_file()]
-    quoted = text.shell_words(*names)
-    if quoted != " ".join(names) and _is_quoted(command.run):
-        raise BadInput(
-            f"In `{command.run}`, {{files}} stands inside quotes, where a file's name could become shell syntax.",
-            "Take it out of the quotes: each name arrives quoted.",
-        )
-    return command.run.replace("{files}", quoted) if names else None
-
-
-def _is_quoted(line: str) -> bool:
-    strings = re.findall(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|<<.*""", line, re.DOTALL)
-    return any("{files}" in string for string in strings)
+def _holds_in_a_copy(
+    space: Workspace, checks: Checks, command: Command, files: Sequence[str], before: Before, beside_them: bool = False
+) -> bool:
+    """Without the uncommitted changes, or else beside them. It holds if it passes, or has no new failing test."""
+    with waiting.on(f"Running {command.run} in a copy {'with' if beside_them else 'without'} the uncommitted changes"):
+        line = functools.partial(line_for, command, files)
+        tried = trial.without(space, checks.tree, () if beside_them else before.undone, line)
+    if tried.code == 0 or not (are_red := red_tests.named_in(tried.output)):
+        return tried.code == 0
+    code, were_red = checks.as_before(command, files, before)
+    return code == tried.code and not red_tests.new(were_red, are_red)

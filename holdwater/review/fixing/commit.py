@@ -30,7 +30,7 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
     group = [entry._replace(**words) for entry in draft.group]  # type: ignore[arg-type]  # all of them text fields
     with tempfile.TemporaryDirectory(prefix="holdwater-") as folder:
         env, text = _staged(draft, Path(folder, "index")), Path(folder, "message")
-        text.write_text(message.write(group, subject, draft.space.plan, space.style), "utf-8", "replace")
+        text.write_text(message.write(group, subject, draft.weakens, space.plan, space.style), "utf-8", "replace")
         files = repo.names("diff-index", "--cached", "--name-only", "--no-renames", "HEAD", env=env)
         if not files:
             raise Gate("The files are as they were committed.", "Make the edit, then retry.")
@@ -45,10 +45,11 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
         session.save()
         own_hooks = space.guard.folder / "hooks"
         git = ["git", *git_hooks.for_commit(repo, files, own_hooks)]
+        signed = ["--signoff"] if space.plan.settings.commit.get("sign_off") else []
         cli.progress(f"Committing {worktree.some(files)}")
         with space.guard.watching(draft.tree, files, commits=True):
             ran = process.run(
-                [*git, "commit", "--quiet", "--cleanup=whitespace", "--file", str(text)],
+                [*git, "commit", "--quiet", "--cleanup=whitespace", *signed, "--file", str(text)],
                 repo.root,
                 timeout=draft.space.plan.settings.timeout,
                 keep=space.output_bytes,
@@ -105,11 +106,7 @@ def _adopt(draft: Draft, revision: str, words: Words) -> Made:
     repo, sha = draft.space.repo, draft.space.repo.commit_of(revision)
     if not sha:
         raise BadInput(f"--same-as {revision} is not a commit in this repository.", "Give an id from `git log`.")
-    if not commits.is_ancestor(repo, sha, "HEAD"):
-        raise Gate(f"{sha[:7]} is not on this branch.", "Give a commit that `git log` shows here.")
-    fix, files = commits.log(repo, sha, most=1)[0].fix, commits.files_of(repo, sha)
-    if commits.History(repo, draft.tree.head, draft.space.style).is_undone(fix):
-        raise Gate(f"{sha[:7]} was undone later on this branch.", "Make the fix again, and commit that.")
+    fix, files = commits.History(repo, draft.tree.head, draft.space.style).require(sha).fix, commits.files_of(repo, sha)
     require_each_item_served(draft._replace(group=[entry._replace(fixes=()) for entry in draft.group]), files)
     for entry in draft.group:
         draft.space.session.update(entry.id, fixes=(fix,), verdict="", **words)

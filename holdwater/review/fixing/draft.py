@@ -23,6 +23,7 @@ class Draft(NamedTuple):
     also: Sequence[str]  # as named at `commit`
     without: Sequence[str]
     outputs: frozenset[str] = frozenset()  # what regeneration made of the fix
+    weakens: str = ""  # why a test or a check may be loosened
 
     @property
     def wanted(self) -> set[str]:
@@ -105,8 +106,11 @@ def _is_unsettled(draft: Draft, path: str) -> bool:
 
 def _refuse_hand_edits(draft: Draft, changed: list[str]) -> None:
     """Where no rule rebuilds a generated file, nothing can show that its change is a generator's."""
-    files = set(draft.files)
-    unruled = [path for path in changed if not draft.is_output(path) and generated.manifest_of(path) not in files]
+    files, planned = set(draft.files), {path for entry in draft.group for path in entry.files}
+    locks = {
+        path for path in changed if (source := generated.manifest_of(path)) and (source in files or path in planned)
+    }
+    unruled = [path for path in changed if not draft.is_output(path) and path not in locks]
     if made := generated.explain(draft.space.repo, unruled, ()):
         raise generated.refusal(made, "was changed by hand", "Undo that, or leave it out with --without PATH.")
 
@@ -137,3 +141,15 @@ def require_each_item_served(draft: Draft, changed: Collection[str]) -> None:
     if stale := {path: how for path, how in made.items() if path not in changed and not draft.drops(path)}:
         step = "If it is right as it is, add --without PATH."
         raise generated.refusal(stale, "is what the comment is about, and the commit does not change it", step)
+
+
+def require_no_weakening(draft: Draft, weakenings: Sequence[str], reason: str) -> Draft:
+    """A red check is easily turned green by making it say less."""
+    if weakenings and not reason.strip():
+        raise Gate(
+            "This fix of a check weakens a test, or the check itself.",
+            "Fix the code instead. If the test was wrong, tell the user, and add --weakens REASON.",
+            output="\n".join(f"- {line}" for line in weakenings),
+            data={"weakens": list(weakenings)},
+        )
+    return draft._replace(weakens=reason.strip())

@@ -6,6 +6,7 @@ from holdwater.core import waiting
 from holdwater.core.errors import Gate
 from holdwater.core.settings import Command
 from holdwater.review.checkout import generated, paths, worktree
+from holdwater.review.checkout.command_line import line_for
 from holdwater.review.fixing import checks, trial
 from holdwater.review.fixing.draft import Draft
 from holdwater.review.planning import confirm
@@ -15,7 +16,7 @@ def run(draft: Draft) -> Draft:
     named, lines = draft.wanted, []
     for rule in draft.space.plan.settings.regenerate:
         suspects = _suspects(draft, rule)
-        if line := checks.line_for(rule._replace(paths=()) if suspects else rule, draft.files, draft.space.repo.root):
+        if line := line_for(rule._replace(paths=()) if suspects else rule, draft.files, draft.space.repo.root):
             draft = _apply(draft, rule, line, suspects)
             lines.append(line if os.name == "nt" else f"({line}\n)")
     if (unnamed := [path for path in draft.files if not paths.under(path, named)]) and draft.left_out:

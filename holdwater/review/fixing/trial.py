@@ -1,7 +1,5 @@
 """Runs a project command in a scratch copy with some uncommitted changes undone, to see what they cause."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +16,7 @@ NOT_RUN = -1
 class Outcome(NamedTuple):
     code: int
     written: dict[str, str]  # those of `look_at` that the command changed, by fingerprint
+    output: str = ""
 
 
 def without(
@@ -26,11 +25,12 @@ def without(
     undone: Collection[str],
     line: Callable[[Path], str | None],
     look_at: Collection[str] = (),
+    base: str = "",
 ) -> Outcome:
-    """`line` gives the command for the copy. With no wall it can reach the real folder, so the guard watches that."""
-    repo, plan = space.repo, space.session.plan
-    assert plan
-    with copies.of(copies.Project(repo.root, repo, import_roots=(Path("src"), Path()), keep=1024)) as scratch:
+    """`line` gives the command for the copy. With `base`, the commits since then are undone too."""
+    repo = space.repo
+    project = copies.Project(repo.root, repo, import_roots=(Path("src"), Path()), keep=space.output_bytes)
+    with copies.of(project) as scratch:
         try:
             copy = scratch.copy()
         except BadInput:  # there is no wall, and too much to copy
@@ -38,11 +38,14 @@ def without(
         for path in undone:
             copy.own(path)
             worktree.write_committed(repo, path, tree.changes.get(path), copy.root)
+        for path in repo.names("diff-tree", "-r", "--name-only", "--no-renames", base, "HEAD") if base else ():
+            then = repo.attempt("cat-file", "--filters", f"{base}:{path}")
+            copy.apply({path: then.stdout.encode(errors="surrogateescape") if then.ok else None})
         if not (command := line(copy.root)):
             return Outcome(NOT_RUN, {})
         before = {path: worktree.fingerprint(copy.root / path) for path in look_at}
-        with space.guard.watching(tree):
-            ran = copy.run(command, plan.settings.timeout, trace=space.guard.trace)
+        with space.guard.watching(tree):  # with no wall, a command can reach the real folder
+            ran = copy.run(command, space.plan.settings.timeout, trace=space.guard.trace)
         space.guard.finish(ran)
         after = {path: worktree.fingerprint(copy.root / path) for path in look_at}
-        return Outcome(ran.code, {path: mark for path, mark in after.items() if mark != before[path]})
+        return Outcome(ran.code, {path: mark for path, mark in after.items() if mark != before[path]}, ran.output)

@@ -28,11 +28,17 @@ def pull_request(repo: Repo | None, pr: str | None, name: str | None, api: Api) 
     if not number and not checkout.branch:
         cause = "HEAD is detached" if repo else "This folder is not in a git repository"
         raise BadInput(f"{cause}, so there is no branch to find a pull request by.", "Give --pr NUMBER.")
+    return _search(repo, checkout, places, number, bool(linked or checkout.default), api)
+
+
+def _search(
+    repo: Repo | None, checkout: Checkout, places: list[Place], number: int | None, exact: bool, api: Api
+) -> tuple[Source, PullRequest]:
     host, missing = places[0].host, None
     client = Client(access.to(host), api.pacing)
     names = _Names(client, api.routes)
     bases = [place.repo for place in places if place.host == host]
-    for base in bases if linked or checkout.default else names.with_relatives(bases):
+    for base in bases if exact else names.with_relatives(bases):
         found, why = (number, "") if number else _for_branch(client, api.routes, base, checkout, names, repo)
         try:
             if found:

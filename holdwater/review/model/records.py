@@ -1,7 +1,8 @@
 """What a session remembers: each finding with its decision and its fixes, the plan, and the user's own work."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from holdwater.core.settings import Settings
 
@@ -14,24 +15,29 @@ class Finding(NamedTuple):
 
     id: str
     kind: str
-    comment_id: int
-    author: str
-    co_author: str
-    is_bot: bool
-    path: str | None
-    start_line: int | None
-    line: int | None
-    severity: str | None
-    title: str
-    text: str
-    suggestion: str | None
-    url: str
-    outdated: bool
-    digest: str
-    round: str  # changes each time that we answer, so an earlier round's commit is never cited for this one
-    seen: list[int]  # the messages that had been written by then
-    commit: str  # the commit to which the lines refer
-    diff_hunk: str
+    comment_id: int = 0
+    author: str = ""
+    co_author: str = ""
+    is_bot: bool = False
+    path: str | None = None
+    start_line: int | None = None
+    line: int | None = None
+    severity: str | None = None
+    title: str = ""
+    text: str = ""
+    suggestion: str | None = None
+    url: str = ""
+    outdated: bool = False
+    digest: str = ""
+    round: str = ""  # changes each time that we answer, so an earlier round's commit is never cited for this one
+    seen: Sequence[int] = []  # the messages that had been written by then
+    commit: str = ""  # the commit to which the lines refer
+    diff_hunk: str = ""
+
+    @property
+    def is_comment(self) -> bool:
+        """Else it is a failing check, or a change that nobody asked for. Those get no reply."""
+        return self.kind not in ("check", "new")
 
     @property
     def place(self) -> str:
@@ -68,6 +74,9 @@ class Entry(NamedTuple):
     reply: str | None = None  # its URL; empty where none is due
     closed: bool = False  # nothing is left to do for the reply: the thread is resolved and the lesson written
     agreed: str | None = None  # its words when the user said yes; an older plan has none, and its reason stands in
+    subject: str = ""
+    resolve: bool | None = None  # None leaves it to the settings
+    commit: str = ""  # named in the decision as already holding the fix
 
     @property
     def id(self) -> str:
@@ -85,6 +94,10 @@ class Entry(NamedTuple):
     @property
     def words_agreed(self) -> str:
         return self.reason if self.agreed is None else self.agreed
+
+    @property
+    def is_owed_a_reply(self) -> bool:
+        return self.finding.is_comment and self.decision != "skip" and self.reply is None
 
     @property
     def waiting(self) -> bool:
@@ -115,6 +128,8 @@ class Plan(NamedTuple):
     branch: str  # checked out when it was made: saved files need not name the pull request's
     carried: list[list[str]]  # the id and subject of other commits that the push would carry
     changes: list[str]  # since the plan before it
+    request_review: bool = False  # as given to `assess`
+    reviewers: Sequence[str] = ()  # who will be asked to look again
 
 
 class Baseline(NamedTuple):
@@ -126,6 +141,7 @@ class Baseline(NamedTuple):
     left_out: dict[str, str]  # changed since, and settled with --without
     by_products: dict[str, str]  # new files that the project's commands made
     regenerated: dict[str, str]  # as our last try left them, so that they are not taken for hand edits
+    agreed: Sequence[str] = ()  # the commands and carried commits of the last yes, by digest
 
     def is_users(self, path: str) -> bool:
         return path in self.dirty or path in self.left_out
@@ -134,3 +150,14 @@ class Baseline(NamedTuple):
 class Hold(NamedTuple):
     why: str
     step: str  # the command that lifts it: fetch, assess or commit
+
+
+class Watch(NamedTuple):
+    """What is known of CI on the pull request's newest commit."""
+
+    head: str = ""
+    since: float = 0  # when we first saw that commit
+    seen: Sequence[str] = []  # the checks that have reported on it
+    expected: Sequence[str] = []  # those that reported on the one before
+    reruns: Sequence[Sequence[Any]] = []  # the check's id, its run's number and the time, for each that we asked for
+    objectors: Sequence[str] = []  # those whose request for changes stands

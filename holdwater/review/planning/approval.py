@@ -23,18 +23,17 @@ def basis(root: Path) -> str:
 
 
 def scripts(root: Path, rules: Settings) -> dict[str, str]:
-    return toolchain.scripts_behind(
-        root, (c.run for c in (*rules.regenerate, *(rules.verify or ()), *rules.before_push))
-    )
+    return toolchain.scripts_behind(root, (*rules.regenerate, *(rules.verify or ()), *rules.before_push))
 
 
 def is_stale(session: Session, plan: Plan, load: settings.Load) -> bool:
     """A check that could newly be detected, as when a fix adds the first test, is not run and so changes nothing."""
     root, approved = session.repo.root, plan.settings
+    checks = approved.verify or ()
     written = approved._replace(verify=None) if plan.detected else approved
     return (
         (basis(root) != plan.basis and stated(root, plan.verify, load) != written)
-        or (plan.detected and not set(approved.verify or ()) <= set(toolchain.detect(root)))
+        or (plan.detected and not set(checks) <= set(toolchain.detect(root, {check.folder for check in checks})))
         or scripts(root, approved) != plan.scripts
     )
 

@@ -30,12 +30,16 @@ def record(session: Session, plan_id: str, include: Sequence[str], load: Load) -
         under_way=[entry.mark for entry in session.open_entries if entry.waiting],
         dirty=still_the_users(first.dirty),
         left_out=still_the_users(first.left_out),
+        agreed=[digest.of(plan.settings, plan.scripts), *(sha for sha, _ in plan.carried)],
     )
+    if session.confirmed != plan.id:
+        session.to_ask = list(plan.reviewers)
     session.baseline, session.confirmed, session.cut_short = baseline, plan.id, False
     for entry in session.open_entries:
         session.update(entry.id, agreed=entry.words)
         if entry.decision == "skip":
-            session.hidden[entry.id] = digest.of(entry.finding.text)
+            finding = entry.finding
+            session.hidden[entry.id] = digest.of(finding.text) if finding.is_comment else finding.digest
             session.update(entry.id, reply="", closed=True)
     session.save()
 

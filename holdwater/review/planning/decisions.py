@@ -1,20 +1,24 @@
 """Reads the decisions that `assess` is given."""
 
+import re
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import cli, digest, files, strict_yaml
-from holdwater.core.errors import BadInput
+from holdwater.core import cli, digest, files, secrets, strict_yaml
+from holdwater.core.errors import BadInput, Gate
 from holdwater.core.strict_yaml import Node
 from holdwater.core.values import Limits
-from holdwater.review.checkout import paths
+from holdwater.review.checkout import commits, generated, paths
 from holdwater.review.model.records import LONGEST_REASON, Entry, Finding
 from holdwater.review.state.fetched import Fetched
 from holdwater.review.state.session import Session
 
 DECISIONS = ("address", "defer", "disagree", "answer", "skip")
+_FOR_A_CHECK = ("address", "rerun", "skip")
 NEED_A_REASON = ("defer", "disagree", "answer")
-_KEYS = ("id", "ids", "decision", "reason", "files", "group", "cause", "prevent")
+_KEYS = ("id", "ids", "decision", "reason", "files", "group", "cause", "prevent", "new", "commit", "subject", "resolve")
+_WORDS = ("reason", "cause", "prevent", "subject")
+_MOST_RERUNS = 2
 
 
 def read(name: str, session: Session, limits: Limits) -> list[Entry]:
@@ -29,7 +33,7 @@ def read(name: str, session: Session, limits: Limits) -> list[Entry]:
         if _is_for_the_rest(node):
             rest = [Entry(fetched.require(id), "skip") for id in session.unread]
             continue
-        for entry in _entries(node, fetched, session.repo.root):
+        for entry in _entries(node, fetched, session):
             if entry.id in entries:
                 node.fail(f"{entry.id} is decided twice", "Keep one decision for it.")
             entries[entry.id] = entry
@@ -50,25 +54,53 @@ def _is_for_the_rest(node: Node) -> bool:
     return True
 
 
-def _entries(node: Node, fetched: Fetched, root: Path) -> list[Entry]:
+def _entries(node: Node, fetched: Fetched, session: Session) -> list[Entry]:
     fields = node.fields(_KEYS)
-    words: dict[str, Any] = {
-        key: fields[key].prose() if key in fields else "" for key in ("reason", "cause", "prevent")
-    }
+    words: dict[str, Any] = {key: secrets.mask(fields[key].prose()) for key in _WORDS if key in fields}
     if "decision" not in fields or not fields["decision"].text().strip():
-        if words["reason"]:
+        if words.get("reason"):
             node.fail("`decision` is missing", f"Add one of: {', '.join(DECISIONS)}.")
         return []  # a blank that was left: the item stays open
-    decision = fields["decision"].choice(DECISIONS)
-    if decision in NEED_A_REASON and not words["reason"]:
-        node.fail(f"`{decision}` needs a `reason`", "Add it: the reason becomes the reply.")
-    if len(words["reason"]) > LONGEST_REASON:
-        node.fail(f"the reason is over {LONGEST_REASON:,} characters", "Shorten it: GitHub takes no longer reply.")
-    ids = [id for key in ("id", "ids") if key in fields for id in fields[key].names()]
-    if not ids:
+    findings = [_finding(id, fetched) for key in ("id", "ids") if key in fields for id in fields[key].names()]
+    if "new" in fields:
+        findings.append(_unasked(fields["new"], fetched, session))
+    if not findings:
         node.fail("`id` is missing", "Add the item's id, as `fetch` lists it.")
-    plain = (Entry(_finding(id, fetched), decision)._replace(**words) for id in ids)
-    return [_with_files(entry, fields, node, root) if decision == "address" else entry for entry in plain]
+    return [_entry(Entry(finding, "")._replace(**words), fields, node, session) for finding in findings]
+
+
+def _entry(entry: Entry, fields: dict[str, Node], node: Node, session: Session) -> Entry:
+    choices = {"check": _FOR_A_CHECK, "new": ("address", "skip")}.get(entry.finding.kind, DECISIONS)
+    entry = entry._replace(decision=fields["decision"].choice(choices))
+    if entry.decision in NEED_A_REASON and not entry.reason:
+        node.fail(f"`{entry.decision}` needs a `reason`", "Add it: the reason becomes the reply.")
+    if len(entry.reason) > LONGEST_REASON:
+        node.fail(f"the reason is over {LONGEST_REASON:,} characters", "Shorten it: GitHub takes no longer reply.")
+    if "resolve" in fields:
+        if entry.decision == "skip":
+            node.fail("a thread is resolved only after a reply", "Leave out `resolve`, or answer it.")
+        entry = entry._replace(resolve=fields["resolve"].flag())
+    if entry.decision == "rerun":
+        _require_rerunnable(entry.finding, node, session)
+    if entry.decision != "address" and "commit" in fields:
+        node.fail("`commit` goes with `decision: address`", "Leave it out, or change the decision.")
+    return _with_files(entry, fields, node, session) if entry.decision == "address" else entry
+
+
+def _unasked(name: Node, fetched: Fetched, session: Session) -> Finding:
+    id, known = name.text().strip().lower(), fetched.get(name.text().strip().lower())
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", id) or id == "unsure" or (known and known.kind != "new"):
+        name.fail(f"{id!r} cannot name a change", "Use a new word of letters, digits and dashes, such as changelog.")
+    return Finding(id, "new", title="No comment asked for this", round=digest.of(session.head.get("sha"), length=6))
+
+
+def _require_rerunnable(check: Finding, node: Node, session: Session) -> None:
+    if session.source.files or not check.comment_id:
+        node.fail(f"{check.author} cannot be rerun from here", "Have the user rerun it where it ran, and `skip` it.")
+    if sum(id == check.id for id, *_ in session.watch.reruns) >= _MOST_RERUNS:
+        raise Gate(
+            f"{check.author} has been rerun twice on this commit.", "Look for a cause in the code, or tell the user."
+        )
 
 
 def _finding(id: Node, fetched: Fetched) -> Finding:
@@ -77,11 +109,19 @@ def _finding(id: Node, fetched: Fetched) -> Finding:
     )
 
 
-def _with_files(entry: Entry, fields: dict[str, Node], node: Node, root: Path) -> Entry:
-    named = [_file(root, name.text(), name) for name in fields["files"].names()] if "files" in fields else []
+def _with_files(entry: Entry, fields: dict[str, Node], node: Node, session: Session) -> Entry:
+    """A manifest brings its lock file along."""
+    repo, sha = session.repo, ""
+    named = [_file(repo.root, name.text(), name) for name in fields["files"].names()] if "files" in fields else []
+    if given := fields.get("commit"):
+        sha = repo.commit_of(given.text().strip()) or given.fail("there is no such commit here", "See `git log`.")
+        named = named or commits.files_of(repo, sha)
     if not named and entry.finding.path:
-        named = [_file(root, entry.finding.path, node)]
-    return entry._replace(files=tuple(named), group=fields["group"].text().strip() if "group" in fields else "")
+        named = [_file(repo.root, entry.finding.path, node)]
+    locks = [lock for name in named for lock in generated.locks_of(repo.root, name) if not sha]
+    locks = [lock for lock in locks if not repo.attempt("check-ignore", "-q", "--", lock).ok]
+    group = fields["group"].text().strip() if "group" in fields else ""
+    return entry._replace(files=tuple(dict.fromkeys([*named, *locks])), group=group, commit=sha)
 
 
 def _file(root: Path, name: str, node: Node) -> str:

@@ -1,11 +1,12 @@
 """Turns decisions into the plan that the user approves."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from holdwater.core import cli, digest
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
-from holdwater.core.settings import Load
+from holdwater.core.settings import Load, Settings
 from holdwater.core.values import CommitFormat
 from holdwater.review.checkout import commits, generated, paths, toolchain
 from holdwater.review.model.records import Entry, Plan
@@ -33,17 +34,15 @@ def merge(session: Session, decided: Sequence[Entry], style: CommitFormat) -> li
     for new in decided:
         old = session.entries.get(new.id)
         if old and (old.reply or old.sent_at) and old.finding.seen == new.finding.seen:
-            if old.decision != new.decision:
-                again = f"To answer once more, run `{cli.command('fetch', '--all')}` and assess it again."
-                raise Gate(f"The reply to {new.id} ({old.decision}) has been sent.", again)
-            if old.reason != new.reason:
-                changes.append(f"{new.id}: left as it is, since its reply has been sent")
+            changes += _too_late(old, new)
             continue
-        if old and not (old.reply or old.sent_at):
+        if old and _is_unfinished(old):
             new = _continued(old, new)
-        if past and new.decision == "address" and not new.fixes:
+        if past and new.decision == "address":
             new = _with_earlier_fixes(session.repo, new, past)
-        changes += [f"{new.id}: {change}" for change in _differences(old, new) if midway]
+        differences = _differences(old, new)
+        changes += [f"{new.id}: {change}" for change in differences if midway]
+        new = new._replace(agreed=None) if differences else new
         session.entries[new.id] = new
         session.held.pop(new.id, None)
         session.hidden.pop(new.id, None)
@@ -53,19 +52,34 @@ def merge(session: Session, decided: Sequence[Entry], style: CommitFormat) -> li
     return changes
 
 
+def _is_unfinished(entry: Entry) -> bool:
+    return not (entry.reply or entry.sent_at) and (entry.finding.is_comment or not entry.closed)
+
+
+def _too_late(old: Entry, new: Entry) -> list[str]:
+    if old.decision != new.decision:
+        again = f"To answer once more, run `{cli.command('fetch', '--all')}` and assess it again."
+        raise Gate(f"The reply to {new.id} ({old.decision}) has been sent.", again)
+    return [f"{new.id}: left as it is, since its reply has been sent"] if old.reason != new.reason else []
+
+
 def _with_earlier_fixes(repo: Repo, entry: Entry, past: commits.History) -> Entry:
     """A trailer alone makes no fix: the commits must change a planned file."""
-    found = past.standing(entry)
+    if entry.fixes and not entry.commit:
+        return entry
+    found = [past.require(entry.commit)] if entry.commit else past.standing(entry)
     changed = (path for commit in found for path in commits.files_of(repo, commit.sha))
     if any(paths.under(path, entry.files) or not entry.files for path in changed):
         return entry._replace(fixes=tuple(commit.fix for commit in found))
+    if entry.commit:
+        raise Gate(f"{entry.commit[:7]} does not change the files of {entry.id}.", "Give the right commit or files.")
     return entry
 
 
 def _continued(old: Entry, new: Entry) -> Entry:
     return new._replace(
         finding=new.finding._replace(round=old.finding.round),
-        fixes=old.fixes,
+        fixes=() if old.commit and not new.commit else old.fixes,
         pushed=old.pushed,
         verdict=old.verdict,
         agreed=old.agreed,
@@ -81,35 +95,69 @@ def _differences(old: Entry | None, new: Entry) -> list[str]:
         return [f"added ({new.decision})"]
     if old.decision != new.decision:
         return [f"{old.decision} -> {new.decision}"]
-    changed = [name for name in ("reason", "files", "group") if getattr(old, name) != getattr(new, name)]
+    changed = [
+        name
+        for name in ("reason", "files", "group", "subject", "resolve", "commit")
+        if getattr(old, name) != getattr(new, name)
+    ]
     if old.finding.text != new.finding.text:
         changed.append("thread")
     return [f"changed {', '.join(changed)}"] if changed else []
 
 
-def make(
-    session: Session, verify: Sequence[str], by_hand: bool, changes: list[str], load: Load, style: CommitFormat
-) -> Plan:
+class Asked(NamedTuple):
+    """What `assess` was given beside the decisions."""
+
+    verify: Sequence[str]
+    request_review: bool
+    by_hand: bool
+
+
+def make(session: Session, asked: Asked, changes: list[str], load: Load, style: CommitFormat) -> Plan:
     """The id covers all that the user is shown, so that their yes cannot be spent on anything else."""
-    repo, entries = session.repo, session.open_entries
-    earlier = session.plan
+    repo, entries, earlier = session.repo, session.open_entries, session.plan
     # A follow-up to a finished plan needs no new decision, but it does need a yes to commands that have changed.
     if not (entries or (earlier and (earlier.id != session.confirmed or approval.is_stale(session, earlier, load)))):
         raise Gate("There is nothing to plan.", "Give `assess` a file of decisions on what `fetch` listed.")
-    verify = list(verify or (earlier.verify if earlier else ()))
-    rules = approval.stated(repo.root, verify, load)
-    if detected := rules.verify is None:
-        rules = rules._replace(verify=toolchain.detect(repo.root))
-    planned = {path for entry in entries for path in entry.files}
-    if made := generated.explain(repo, planned, rules.regenerate):
-        raise generated.refusal(made, "cannot be in the plan", "Put the source in `files`, and assess again.")
+    verify = list(asked.verify or (earlier.verify if earlier else ()))
+    rules, detected = _rules(session, verify, load)
+    request = asked.request_review or bool(earlier and earlier.request_review)
+    reviewers = list(session.watch.objectors) if (request or rules.request_review) and session.source.host else []
+    here = "" if session.head.get("branch") else repo.branch() or "HEAD"
     base = branch.last_seen_tip(session) if session.groups() else None
     others = commits.others(repo, base, session.entries.values(), style) if base else []
     carried = [[commit.sha, commit.lines[0]] for commit in others]
-    approved = [(e.id, e.finding.text, e.decision, e.reason, e.files, e.group) for e in entries]
-    scripts = approval.scripts(repo.root, rules)
-    here = "" if session.head.get("branch") else repo.branch() or "HEAD"
-    id = "p" + digest.of(session.source[:3], sorted(approved), rules, scripts, carried, by_hand, here)[:9]
-    if earlier and earlier.id == id and not changes:
-        changes = earlier.changes  # the same plan has the same pages
-    return Plan(id, rules, approval.basis(repo.root), detected, scripts, verify, by_hand, here, carried, changes)
+    scripts, basis = approval.scripts(repo.root, rules), approval.basis(repo.root)
+    plan = Plan("", rules, basis, detected, scripts, verify, asked.by_hand, here, carried, changes, request, reviewers)
+    if earlier and not changes and _covers(repo, earlier, plan, others):
+        return plan._replace(id=earlier.id, changes=earlier.changes)
+    return plan._replace(id="p" + digest.of(session.source[:3], _decided(entries), _terms(plan), carried, length=9))
+
+
+def _decided(entries: list[Entry]) -> dict[str, object]:
+    return {
+        e.id: (e.finding.text, e.decision, e.reason, e.files, e.group, e.subject, e.resolve, e.commit) for e in entries
+    }
+
+
+def _rules(session: Session, verify: Sequence[str], load: Load) -> tuple[Settings, bool]:
+    """The settings, and whether their checks were detected. A lock file may be planned: no source stands behind it."""
+    repo = session.repo
+    rules = approval.stated(repo.root, verify, load)
+    planned = {path for entry in session.open_entries if not entry.commit for path in entry.files}
+    sources = {path for path in planned if not generated.manifest_of(path)}
+    if made := generated.explain(repo, sources, rules.regenerate):
+        raise generated.refusal(made, "cannot be in the plan", "Put the source in `files`, and assess again.")
+    if rules.verify is not None:
+        return rules, False
+    every = (path for entry in session.entries.values() for path in entry.files)
+    return rules._replace(verify=toolchain.detect(repo.root, every)), True
+
+
+def _terms(plan: Plan) -> tuple[object, ...]:
+    return plan.settings, plan.scripts, plan.by_hand, plan.branch, list(plan.reviewers)
+
+
+def _covers(repo: Repo, earlier: Plan, plan: Plan, carried: list[commits.Commit]) -> bool:
+    """A yes still covers a plan of which a part is done, or whose carried commits were only rebased."""
+    return _terms(earlier) == _terms(plan) and not commits.unlike(repo, carried, [sha for sha, _ in earlier.carried])

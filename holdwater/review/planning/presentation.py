@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from holdwater.core import digest
+from holdwater.core.git import Repo
 from holdwater.core.settings import FILE
 from holdwater.core.values import CommitFormat
-from holdwater.review.checkout import generated, git_hooks, paths, worktree
+from holdwater.review.checkout import command_line, generated, git_hooks, paths, worktree
 from holdwater.review.model.records import Entry, Plan
 from holdwater.review.planning import confirm, message, replies
 from holdwater.review.state import branch
@@ -17,26 +19,34 @@ NO_PLAN: dict[str, Any] = {"plan_id": None, "push_to": None} | dict.fromkeys(_LI
 
 
 def describe(session: Session, plan: Plan, style: CommitFormat) -> dict[str, Any]:
-    """As JSON, which is also all that its template shows."""
+    """As JSON, which is also all that its template shows. Each part that is `agreed` was in the user's last yes."""
     groups, entries = session.groups(), session.open_entries
-    steps = _steps(plan) if groups or not entries else []
+    agreed = session.baseline.agreed if session.baseline else ()
     return {
         "plan_id": plan.id,
         "pr": {"repo": session.source.repo, "number": session.source.number},
         "commits": [_commit(group) for group in groups],
-        "replies": [_reply(entry, session) for entry in entries if entry.decision != "skip" and entry.reply is None],
+        "replies": [_reply(entry, session, plan) for entry in entries if entry.is_owed_a_reply],
+        "reruns": [_about(entry) for entry in entries if entry.decision == "rerun"],
+        "request_review": list(plan.reviewers),
         "skipped": [_about(entry) for entry in entries if entry.decision == "skip"],
         "undecided": session.undecided,
-        "commands": [step["run"] for step in steps],
-        "steps": steps,
-        "hooks": git_hooks.shown(session.repo) if groups else [],
+        **_what_runs(session, plan, bool(groups) or not entries),
+        "commands_agreed": digest.of(plan.settings, plan.scripts) in agreed,
         "co_authors": list(dict.fromkeys(name for g in groups for name in message.co_authors(g, plan, style))),
         "push_to": branch.destination_name(session) if groups else None,
-        "carried": [{"sha": sha, "subject": subject} for sha, subject in plan.carried],
+        "carried": [{"sha": sha, "subject": subject, "agreed": sha in agreed} for sha, subject in plan.carried],
         "changes": plan.changes,
+        "is_second": bool(agreed) and plan.id != session.confirmed,
         "outbox": bool(session.source.files),
         "warnings": _warnings(session, plan),
     }
+
+
+def _what_runs(session: Session, plan: Plan, anything: bool) -> dict[str, Any]:
+    steps = _steps(plan) if anything else []
+    hooks = git_hooks.shown(session.repo) if session.groups() else []
+    return {"commands": [step["run"] for step in steps], "steps": steps, "hooks": hooks}
 
 
 def _steps(plan: Plan) -> list[dict[str, Any]]:
@@ -55,26 +65,47 @@ def _commit(group: list[Entry]) -> dict[str, Any]:
         "group": group[0].group or None,
         "files": sorted({path for entry in group for path in entry.files}),
         "sha": None if any(entry.waiting for entry in group) else group[0].fixes[-1].sha,
+        "subject": next((entry.subject for entry in group if entry.subject), None),
+        "unanswered": [_about(entry) for entry in group if not entry.finding.is_comment],
+        "agreed": all(entry.agreed is not None for entry in group),
     }
 
 
 def _about(entry: Entry) -> dict[str, Any]:
-    return {"id": entry.id, "to": entry.finding.author, "place": entry.finding.place, "title": entry.finding.title}
+    finding = entry.finding
+    about = {"id": entry.id, "to": finding.author, "place": finding.place, "title": finding.title}
+    return about | {"reason": entry.reason, "agreed": entry.agreed == entry.words}
 
 
-def _reply(entry: Entry, session: Session) -> dict[str, Any]:
+def _reply(entry: Entry, session: Session, plan: Plan) -> dict[str, Any]:
     return _about(entry) | {
         "decision": entry.decision,
-        "body": replies.words(entry, [fix.sha for fix in entry.fixes] or ["<commit>"]),
+        "body": replies.words(entry, [fix.sha for fix in entry.fixes] or ["<commit>"], plan.settings.openings),
         "resolves": replies.resolves(entry, session),
     }
 
 
 def _warnings(session: Session, plan: Plan) -> list[str]:
-    groups = [group for group in session.groups() if any(entry.waiting for entry in group)]
-    return (
-        [*_about_files(groups), *_about_fixes(session, plan, groups), *_about_the_checkout(session)] if groups else []
-    )
+    if not (groups := [group for group in session.groups() if any(entry.waiting for entry in group)]):
+        return []
+    planned = {path for group in groups for entry in group for path in entry.files}
+    commands = _about_commands(session.repo, plan, planned)
+    return [*_about_files(groups), *commands, *_about_fixes(session, plan, groups), *_about_the_checkout(session)]
+
+
+def _about_commands(repo: Repo, plan: Plan, planned: set[str]) -> Iterator[str]:
+    """What would otherwise show only after the yes, or never."""
+    rules = plan.settings
+    commands = (*rules.regenerate, *(rules.verify or ()), *rules.before_push)
+    for command in commands:
+        for lacking in {*command_line.missing(command.run, repo.root)} - planned - {f"./{path}" for path in planned}:
+            yield f"`{command.run}` needs {lacking}, which is not installed. Install it, or: assess --verify CMD."
+    written = (*rules.regenerate, *rules.before_push) if plan.detected else commands
+    patterns = {glob: command.run for command in written for glob in (*command.paths, *command.outputs)}
+    known = [*planned, *repo.names("ls-files")] if patterns else []
+    for glob, line in patterns.items():
+        if not any(paths.matches(path, [glob.removeprefix("!")]) for path in known):
+            yield f"The pattern `{glob}` of `{line}` matches no file. Mend it in {FILE}."
 
 
 def _about_files(groups: list[list[Entry]]) -> Iterator[str]:
@@ -90,7 +121,8 @@ def _about_fixes(session: Session, plan: Plan, groups: list[list[Entry]]) -> Ite
     if not rules.verify:
         yield "No formatter, linter or test was found, so nothing verifies the fixes. Name one: assess --verify CMD."
     made = generated.commented_on(session.repo, entries, rules.regenerate)
-    if stuck := [path for path in made if not any(paths.matches(path, rule.outputs) for rule in rules.regenerate)]:
+    outputs = [glob for rule in rules.regenerate for glob in rule.outputs]
+    if stuck := [path for path in made if not (paths.matches(path, outputs) or generated.manifest_of(path))]:
         yield f"Nothing rebuilds the generated {worktree.some(stuck)}, under review: add `regenerate` to {FILE}."
     untaught = [entry.id for entry in entries if entry.teaches and not entry.prevent]
     if untaught and not plan.by_hand:
@@ -101,4 +133,4 @@ def _about_the_checkout(session: Session) -> Iterator[str]:
     if dirty := confirm.users_work_in_the_plan(session, worktree.read(session.repo).changes):
         yield f"Uncommitted changes in {worktree.some(dirty)}: commit them first, or `confirm --include` them."
     if branch.is_behind(session):
-        yield "The checkout lacks the pull request's newest commit: `git pull` first, or the push will be rejected."
+        yield "The checkout lacks the pull request's newest commit: `git pull --rebase` first, or the push fails."

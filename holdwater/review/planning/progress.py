@@ -1,22 +1,27 @@
 """The one thing to do next."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from holdwater.core import cli, text
 from holdwater.review.checkout import worktree
+from holdwater.review.model.records import Entry
 from holdwater.review.planning import approval
 from holdwater.review.state.session import Session
+
+if TYPE_CHECKING:
+    from holdwater.review.ci.blockers import Blocker
 
 
 def next_step(session: Session) -> str:
     held = {hold.step: id for id, hold in session.held.items()}
     if session.plan and session.confirmed != session.plan.id:
         return approval.ask(session.plan)
-    for group in session.groups():
-        if waiting := [entry for entry in group if entry.waiting]:
-            files = worktree.some({path for entry in group for path in entry.files}) or "the source"
-            lesson = ["--prevent", "TEXT"] if any(entry.teaches and not entry.prevent for entry in group) else []
-            command = cli.command("commit", waiting[0].id, "-m", "SUBJECT", *lesson)
-            return f"Edit {files}. If behaviour changes, verify that and add --verdict ID. Then: {command}"
-    if any(entry.id not in session.held for entry in session.open_entries):
+    if group := next((group for group in session.groups() if any(entry.waiting for entry in group)), None):
+        return _fix(group)
+    if any(entry.id not in session.held for entry in session.open_entries) or (session.to_ask and not held):
         return cli.command("publish")
     if "commit" in held:
         return f"Make the fix again, or name it with --same-as SHA: {cli.command('commit', held['commit'])}"
@@ -24,7 +29,17 @@ def next_step(session: Session) -> str:
         return f"Read what is new, then assess {worktree.some(session.held)} again: {cli.command('fetch')}"
     if held or session.undecided or session.unread:
         return _decide(session)
+    if session.source.host:
+        return f"Nothing is left to do. To wait for the checks and the reviewers: {cli.command('wait')}"
     return f"Nothing is left to do. When a new round comes: {cli.command('fetch')}"
+
+
+def _fix(group: list[Entry]) -> str:
+    files = worktree.some({path for entry in group for path in entry.files}) or "the source"
+    subject = [] if any(entry.subject for entry in group) else ["-m", "SUBJECT"]
+    lesson = ["--prevent", "TEXT"] if any(entry.teaches and not entry.prevent for entry in group) else []
+    command = cli.command("commit", next(entry.id for entry in group if entry.waiting), *subject, *lesson)
+    return f"Edit {files}. If behaviour changes, verify that and add --verdict ID. Then: {command}"
 
 
 def _decide(session: Session) -> str:
@@ -37,3 +52,27 @@ def _decide(session: Session) -> str:
     unsure = f" and the {lines} ({dismiss})" if session.unread else ""
     command = cli.command("assess", str(session.decisions_file))
     return f"Read the code{unsure}, then pipe your decisions to `assess -`, or fill in the file and run: {command}"
+
+
+def after_fetch(session: Session, awaited: Sequence[str], blockers: Sequence[Blocker]) -> str:
+    """When no unaddressed comments remain, say so and stop, unless more is known to be on its way."""
+    if session.listed or session.open_entries or session.unread:
+        return next_step(session)
+    if awaited:
+        return f"{awaited[0]} Look there, or fetch again later."
+    if session.source.host and any(blocker.passing for blocker in blockers):
+        return f"There is nothing to answer yet. To wait for the rest: {cli.command('wait')}"
+    if any(blocker.kind != "unknown" for blocker in blockers):
+        return "Nothing is left to answer. Stop here, and tell the user what still blocks the merge."
+    return "Nothing is left to answer. Stop here."
+
+
+def after_wait(reason: str) -> str:
+    return {
+        "feedback": cli.command("fetch"),
+        "failed": cli.command("fetch"),
+        "timeout": f"Wait on, or tell the user where it stands: {cli.command('wait')}",
+        "ready": "Tell the user that it is ready. The merge is theirs to make.",
+        "blocked": "Tell the user what blocks it. Only a person can go on.",
+        "closed": "Tell the user that the pull request is closed.",
+    }[reason]

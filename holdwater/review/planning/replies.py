@@ -1,7 +1,7 @@
 """What a reply says, and the marker by which it is known again."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from holdwater.core import render, secrets, text
@@ -19,32 +19,35 @@ class Post(NamedTuple):
     body: str
 
 
-def words(entry: Entry, commits: Sequence[str]) -> str:
+def words(entry: Entry, commits: Sequence[str], openings: Mapping[str, str]) -> str:
     reason = secrets.mask(text.visible(entry.words)).replace("<!-- holdwater", "&lt;!-- holdwater")
-    return render.render("review/reply.md", entry=entry, reason=reason, commits=commits).strip()
+    opening = openings[entry.decision].replace("{commit}", ", ".join(commits)) if entry.decision in openings else None
+    return render.render("review/reply.md", entry=entry, opening=opening, reason=reason, commits=commits).strip()
 
 
 def reworded(entries: Iterable[Entry]) -> list[dict[str, str]]:
     """The replies still to post whose words are no longer those that the user said yes to."""
-    changed = (entry for entry in entries if entry.reply is None and entry.words != entry.words_agreed)
+    changed = (entry for entry in entries if entry.is_owed_a_reply and entry.words != entry.words_agreed)
     return [{"id": entry.id, "agreed": entry.words_agreed, "now": entry.words} for entry in changed]
 
 
 def resolves(entry: Entry, session: Session) -> bool:
-    setting = session.plan.settings.resolve_threads if session.plan and not session.source.files else "none"
-    wanted = setting == "all" or (setting == "bots" and entry.finding.is_bot)
-    return wanted and entry.decision == "address" and entry.finding.kind == "thread"
+    if not session.plan or session.source.files or entry.finding.kind != "thread":
+        return False
+    setting = session.plan.settings.resolve_threads
+    usual = entry.decision == "address" and (setting == "all" or (setting == "bots" and entry.finding.is_bot))
+    return usual if entry.resolve is None else entry.resolve
 
 
-def posts(due: Sequence[tuple[Entry, Sequence[str]]]) -> Iterator[Post]:
+def posts(due: Sequence[tuple[Entry, Sequence[str]]], openings: Mapping[str, str]) -> Iterator[Post]:
     """One for each thread. Findings that have no thread share a comment, or as few as will hold them."""
     shared: Post | None = None
     for entry, commits in due:
-        finding = entry.finding
+        finding, said = entry.finding, words(entry, commits, openings)
         if finding.kind == "thread":
-            yield Post(finding.comment_id, [entry.id], _marked(words(entry, commits), entry, finding.seen[-1]))
+            yield Post(finding.comment_id, [entry.id], _marked(said, entry, finding.seen[-1]))
             continue
-        part = _marked(render.render("review/reply_to.md", finding=finding) + "\n" + words(entry, commits), entry, 0)
+        part = _marked(render.render("review/reply_to.md", finding=finding) + "\n" + said, entry, 0)
         if shared and len(shared.body) + len(_BETWEEN) + len(part) > LONGEST_BODY:
             yield shared
             shared = None

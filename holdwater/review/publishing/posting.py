@@ -3,15 +3,14 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from holdwater.core import cli
-from holdwater.core.errors import Gate, RemoteFailed
+from holdwater.core.errors import RemoteFailed
 from holdwater.review.checkout import worktree
-from holdwater.review.forges import Doubt, RateLimited
+from holdwater.review.forges import Doubt, RateLimited, Refused
 from holdwater.review.model.records import Entry, Hold
 from holdwater.review.planning import replies
-from holdwater.review.publishing import claims
+from holdwater.review.publishing import claims, errands
 from holdwater.review.publishing.claims import Claim
 from holdwater.review.publishing.publication import Publication
 from holdwater.review.publishing.push import Pushed
@@ -25,20 +24,29 @@ def run(job: Publication, pushed: Pushed, teach: Callable[[Entry], Path]) -> Non
         try:
             if _await_late_arrivals(job) or failures:
                 pushed = _read_again(job, pushed)
-            _post(job, pushed, _due(job, pushed.tip))
+            refusals = _post(job, pushed, _due(job, pushed.tip))
+            errands.rerun(job, will_push=bool(pushed.tip) and not pushed.to)
+            _close(job, teach)
+            errands.request_reviews(job)
             break
         except Doubt as doubt:
             failures = 1 if len(_unanswered(session)) < unanswered else failures + 1
             if failures >= job.review.pacing.tries:
                 raise
             cli.progress(f"{doubt.message} Reading the review again.")
-    for entry in () if job.dry_run else session.open_entries:
+    if refusals:
+        fix = f"{refusals[0].fix} Then publish again, or `skip` {worktree.some(session.held)}."
+        raise RemoteFailed(refusals[0].message, fix)
+
+
+def _close(job: Publication, teach: Callable[[Entry], Path]) -> None:
+    for entry in () if job.dry_run else job.space.session.open_entries:
         if entry.reply is not None and not entry.closed:
-            if entry.id not in session.held:
+            if entry.id not in job.space.session.held:
                 _resolve(job, entry)
                 if entry.teaches:
                     job.tell(("recorded", str(teach(entry))))
-            _journal(session, [entry.id], closed=True)
+            job.journal([entry.id], closed=True)
 
 
 def _unanswered(session: Session) -> list[Entry]:
@@ -74,31 +82,39 @@ def _due(job: Publication, tip: str) -> list[tuple[Entry, list[str]]]:
     return [(entry._replace(verdict=claim.verdict), claim.commits) for entry, claim in due]
 
 
-def _post(job: Publication, pushed: Pushed, due: list[tuple[Entry, list[str]]]) -> None:
+def _post(job: Publication, pushed: Pushed, due: list[tuple[Entry, list[str]]]) -> list[Refused]:
+    """One reply that GitHub refuses does not hold back the others."""
     session, citing = job.space.session, {entry.id for entry, commits in due if commits}
+    posts, refusals = replies.posts(due, job.space.plan.settings.openings), []
     if job.dry_run:
         reworded = {change["id"] for change in replies.reworded(session.open_entries)}
-        for post in replies.posts(due):
+        for post in posts:
             job.tell(("replies", post._asdict() | {"reworded": not reworded.isdisjoint(post.ids)}))
-        return
+        return []
     session.save()
-    for number, post in enumerate(replies.posts(due)):
+    for number, post in enumerate(posts):
         if number and pushed.to and not citing.isdisjoint(post.ids) and pushed.tip != pushed.to.require():
             raise Doubt(f"{pushed.to.label} has moved.", "Publish again.")
         cli.progress(f"Replying to {worktree.some(post.ids)}")
-        _journal(session, post.ids, sent_at=time.time())
         try:
-            url = job.review.forge.post(post.body, post.thread)
-        except (RemoteFailed, Gate) as failure:
-            _journal(session, post.ids, sent_at=time.time() if isinstance(failure, Doubt) else 0)
-            raise
-        _journal(session, post.ids, sent_at=0, reply=url or "posted")
+            with job.sending(post.ids):
+                url = job.review.forge.post(post.body, post.thread)
+        except Refused as refusal:
+            job.hold(post.ids, refusal.message)
+            refusals.append(refusal)
+            continue
+        job.journal(post.ids, sent_at=0, reply=url or "posted")
         for id in post.ids:
             job.tell(("replied", {"id": id, "url": url}))
+    return refusals
 
 
 def _is_due(job: Publication, entry: Entry) -> bool:
     session, ledger, warn = job.space.session, job.review.ledger, job.space.warnings.say
+    if not entry.finding.is_comment:
+        if entry.decision == "address" and entry.id not in session.held and not job.dry_run:
+            session.update(entry.id, reply="")
+        return False
     if found := ledger.answer_to(entry):
         message, decision = found
         session.update(entry.id, sent_at=0, reply=message.url or "posted", closed=decision != entry.decision)
@@ -131,9 +147,3 @@ def _resolve(job: Publication, entry: Entry) -> None:
         raise
     except RemoteFailed as failure:
         job.space.warnings.say(f"{entry.id} has its reply, but its thread was not resolved. {failure.message}")
-
-
-def _journal(session: Session, ids: list[str], **changes: Any) -> None:
-    for id in ids:
-        session.update(id, **changes)
-    session.save()

@@ -1,8 +1,9 @@
 """One run of `publish`: the pull request as last read, and the account of what has gone out."""
 
+import contextlib
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from holdwater.core import cli
@@ -10,7 +11,8 @@ from holdwater.core.errors import Gate, RemoteFailed
 from holdwater.core.values import Pacing
 from holdwater.review.findings.ledger import Ledger
 from holdwater.review.fixing.workspace import Workspace
-from holdwater.review.forges import Forge, pending_review
+from holdwater.review.forges import Doubt, Forge, pending_review
+from holdwater.review.model.records import Hold
 from holdwater.review.planning import progress, replies
 from holdwater.review.publishing.destination import Destination
 from holdwater.review.state.session import Session
@@ -52,11 +54,33 @@ class Publication(NamedTuple):
     dry_run: bool
     tell: Callable[[Event], None]
 
+    def journal(self, ids: Iterable[str], **changes: Any) -> None:
+        for id in ids:
+            self.space.session.update(id, **changes)
+        self.space.session.save()
+
+    @contextlib.contextmanager
+    def sending(self, ids: list[str]) -> Iterator[None]:
+        """A write is on record before it leaves, and stays so unless GitHub has surely not applied it."""
+        self.journal(ids, sent_at=time.time())
+        try:
+            yield
+        except (RemoteFailed, Gate) as failure:
+            self.journal(ids, sent_at=time.time() if isinstance(failure, Doubt) else 0)
+            raise
+
+    def hold(self, ids: list[str], why: str) -> None:
+        self.space.session.held |= dict.fromkeys(ids, Hold(why, "assess"))
+        if not self.dry_run:
+            self.space.session.save()
+
 
 def outcome(space: Workspace, events: Iterable[Event], dry_run: bool) -> dict[str, Any]:
     session, told = space.session, defaultdict(list)
     for key, member in events:
         told[key].append(member)
+    preview: dict[str, Any] = {"commits": told["commits"], "replies": told["replies"], "diff": "".join(told["diff"])}
+    preview |= {"reruns": [id for ids in told["reruns"] for id in ids], "request_review": session.to_ask}
     return {
         "pushed": bool(told["pushed"]),
         "replied": told["replied"],
@@ -65,7 +89,9 @@ def outcome(space: Workspace, events: Iterable[Event], dry_run: bool) -> dict[st
         "held": [{"id": id, "why": hold.why} for id, hold in session.held.items()],
         "waiting": [entry.id for entry in session.open_entries if entry.waiting],
         "outbox": str(session.outbox) if session.source.files else None,
-        "dry_run": {"commits": told["commits"], "replies": told["replies"]} if dry_run else None,
+        "dry_run": preview if dry_run else None,
+        "reran": told["reran"],
+        "requested": told["requested"],
         "reworded": replies.reworded(session.open_entries),
         "warnings": space.warnings,
         "next": cli.command("publish") if dry_run and not session.held else progress.next_step(session),

@@ -32,10 +32,15 @@ def run(job: Publication) -> Pushed:
     if not target:
         space.warnings.say("There is no remote, so nothing was pushed. Push before you post these replies.")
     if not job.dry_run and (not target or target.tip == head):  # pushed by hand, perhaps after a rebase
-        cited = [sha for claim in claims.at(space, head).values() for sha in claim.commits]
-        files = sorted({path for sha in cited for path in commits.files_of(space.repo, sha)})
-        checks.on_head(space, space.plan.settings.verify or () if files else (), files)
+        _check_what_is_there(space, head)
     return Pushed(job.review.agreed_tip(target), target) if target else Pushed(head)
+
+
+def _check_what_is_there(space: Workspace, head: str) -> None:
+    if cited := [sha for claim in claims.at(space, head).values() for sha in claim.commits]:
+        files = sorted({path for sha in cited for path in commits.files_of(space.repo, sha)})
+        oldest = space.repo.git("merge-base", "--octopus", *cited)
+        checks.on_head(space, space.plan.settings.verify or (), files, space.repo.commit_of(f"{oldest}^") or oldest)
 
 
 def _lacks_a_fix(space: Workspace, target: Destination, head: str) -> bool:
@@ -56,13 +61,14 @@ def _push(job: Publication, target: Destination, head: str) -> Pushed:
     if job.dry_run:
         for commit in commits.log(space.repo, "--first-parent", "--reverse", f"{target.tip}..{head}"):
             job.tell(("commits", {"sha": commit.sha, "subject": commit.lines[0]}))
+        job.tell(("diff", space.repo.git("diff", "--no-ext-diff", "--no-textconv", "--no-color", target.tip, head)))
         return Pushed(head)
     planned = {path for entry in claims.to_make(space.session) for path in entry.files}
     if behind := planned & worktree.read(space.repo).changes.keys():
         space.warnings.say(f"The uncommitted changes in {worktree.some(behind)} are not pushed.")
     if commands := (*(rules.verify or ()), *rules.before_push):
         files = space.repo.names("diff-tree", "-r", "--name-only", "--no-renames", target.tip, head)
-        if checks.on_head(space, commands, files):  # that left time for the pull request to close
+        if checks.on_head(space, commands, files, target.tip):  # that left time for the pull request to close
             job.review.read()
             target.require()
     target.push(head, rules.timeout)
@@ -72,9 +78,9 @@ def _push(job: Publication, target: Destination, head: str) -> Pushed:
 
 
 def _refuse_unlisted(space: Workspace, tip: str) -> None:
-    listed = {sha for sha, _ in space.plan.carried}
+    listed = [sha for sha, _ in space.plan.carried]
     others = commits.others(space.repo, tip, space.session.entries.values(), space.style)
-    if unlisted := [f"{c.sha[:7]} {text.one_line(c.lines[0], 80)}" for c in others if c.sha not in listed]:
+    if unlisted := [f"{c.sha[:7]} {text.one_line(c.lines[0], 80)}" for c in commits.unlike(space.repo, others, listed)]:
         space.session.head["sha"] = tip  # so that the next plan lists these very commits
         space.session.save()
         message = f"The push would carry {text.count(len(unlisted), 'commit')} that the plan did not list."

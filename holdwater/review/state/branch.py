@@ -17,11 +17,9 @@ def require(session: Session) -> Checkout:
         raise Gate("This branch has no commit yet.", "Commit the project first, then retry.")
     here = f"on {checkout.branch}" if checkout.branch else "on no branch"
     home = f" of {session.head['repo']}" if session.head.get("repo") else ""
-    how = (
-        f" (`gh pr checkout {session.source.number}`)"
-        if session.source.host
-        else ", or assess again here" * (not named)
-    )
+    how = "" if named else ", or assess again here"
+    if session.source.host:
+        how = f" (`gh pr checkout {session.source.number}`)"
     raise Gate(
         f"The checkout is {here}, not on the pull request's branch {wanted}{home}.",
         f"Switch to that branch{how}, then retry.",
@@ -57,12 +55,23 @@ def candidates(session: Session, checkout: Checkout) -> list[Remote]:
     return [r for r in checkout.remotes if not (session.source.host and r.place and r.place.repo.lower() == base)]
 
 
-def last_seen_tip(session: Session) -> str | None:
-    """The newest commit of the pull request that this clone knows."""
+def is_checked_out(session: Session) -> bool:
+    return _is_checked_out(session, remotes.read(session.repo), session.head.get("branch", ""))
+
+
+def tracking_tip(session: Session) -> str | None:
+    """Where the branch was on its remote, when this clone last pushed or fetched."""
     checkout = remotes.read(session.repo)
-    tracking = [f"refs/remotes/{r.name}/{name_on_remote(session, checkout)}" for r in candidates(session, checkout)]
-    known = (session.repo.commit_of(name) for name in (session.head.get("sha"), *tracking) if name)
-    return next(filter(None, known), None)
+    tracking = (f"refs/remotes/{r.name}/{name_on_remote(session, checkout)}" for r in candidates(session, checkout))
+    return next(filter(None, map(session.repo.commit_of, tracking)), None)
+
+
+def last_seen_tip(session: Session) -> str | None:
+    """The newest commit of the pull request that this clone knows: a pull since the fetch may have brought a newer."""
+    sha, tracked = session.head.get("sha"), tracking_tip(session)
+    if not (known := sha and session.repo.commit_of(sha)):
+        return tracked
+    return tracked if tracked and commits.is_ancestor(session.repo, known, tracked) else known
 
 
 def destination_name(session: Session) -> str | None:

@@ -35,13 +35,14 @@ class Index:
         return [message for message in (*self.thread(item).messages, *later) if not message.pending]
 
 
-def save(session: Session, pr: PullRequest, items: Sequence[Item], local_head: str) -> None:
+def save(session: Session, pr: PullRequest, items: Sequence[Item], checks: Sequence[Finding], local_head: str) -> None:
     index = Index(pr)
     raw = {
         f"{item.kind} {item.comment_id}": [[m.author.login, m.body] for m in index.thread(item).messages]
         for item in items
     }
     findings = {item.id: _finding(item, index, pr)._asdict() for item in items}
+    findings |= {check.id: check._asdict() for check in checks}
     document = {"findings": findings, "raw": raw, "local_head": local_head}
     state.save(session.folder / "fetched.json", VERSION, document, exact=("path",))
 
@@ -64,6 +65,8 @@ class Fetched:
 
     def raw(self, finding: Finding) -> list[list[str]]:
         """The author and the untouched body of each message."""
+        if finding.kind == "check" and (log := state.load(self._session.log_of(finding.id), VERSION)):
+            return [[finding.author, log["output"] or finding.text]]
         unlisted = [[finding.author, finding.text]]
         return list(self._stored.get("raw", {}).get(f"{finding.kind} {finding.comment_id}", unlisted))
 
@@ -72,7 +75,7 @@ def _finding(item: Item, index: Index, pr: PullRequest) -> Finding:
     thread, messages = index.thread(item), index.messages(item)
     answers = sum(markers.is_ours(m, pr) or bool(markers.trusted(m, pr)) for m in messages[1:])
     author = thread.messages[0].author
-    login = re.sub(r"[^\w.-]", "", author.login) + "[bot]" * author.is_bot
+    login = re.sub(r"[^\w.-]", "", author.login) + ("[bot]" if author.is_bot else "")
     shared = {name: value for name, value in item._asdict().items() if name in Finding._fields}
     return Finding(
         **shared,

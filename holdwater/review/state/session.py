@@ -10,7 +10,7 @@ from holdwater.core import cli, digest, git, state
 from holdwater.core.errors import BadInput, Gate
 from holdwater.core.git import Repo
 from holdwater.core.settings import Command, Settings
-from holdwater.review.model.records import Baseline, Entry, Finding, Fix, Hold, Plan
+from holdwater.review.model.records import Baseline, Entry, Finding, Fix, Hold, Plan, Watch
 from holdwater.review.model.source import Source
 
 VERSION = 1
@@ -35,8 +35,10 @@ class Session:
             self.plan = _plan(stored["plan"]) if stored.get("plan") else None
             self.confirmed: str = stored.get("confirmed", "")
             self.baseline = Baseline(**stored["baseline"]) if stored.get("baseline") else None
-            self.outcomes: dict[str, int] = stored.get("outcomes", {})  # exit codes, by command and tree
+            self.outcomes: dict[str, Any] = stored.get("outcomes", {})  # of commands, by the tree that they ran on
             self.committing: dict[str, Any] | None = stored.get("committing")
+            self.watch = Watch(**stored.get("watch", {}))
+            self.to_ask: list[str] = stored.get("to_ask", [])  # reviewers, once all is published
             self.cut_short: bool = stored.get("cut_short", False)  # a command was killed since the last yes
             self.held = {id: Hold(**hold) for id, hold in stored.get("held", {}).items()}
             self.worksheet: str = stored.get("worksheet", "")
@@ -77,6 +79,9 @@ class Session:
     def decisions_file(self) -> Path:
         return self.folder / "decisions.yaml"
 
+    def log_of(self, id: str) -> Path:
+        return self.folder / "logs" / f"{id}.json"
+
     @property
     def outbox(self) -> Path:
         return self.folder / "outbox.json"
@@ -109,6 +114,7 @@ class Session:
     def forget_plan(self) -> None:
         self.listed = [id for id in self.listed if id not in self.entries or self.entries[id].reply is None]
         self.entries, self.plan, self.confirmed, self.baseline, self.held = {}, None, "", None, {}
+        self.to_ask = []
 
     def make_current(self) -> None:
         """Later commands here, and on the pull request's branch in any worktree, mean this review."""

@@ -43,7 +43,9 @@ class Screen:
 
     def overview(self, name: str, listing: Mapping[str, Any], decided: int) -> None:
         found = f"{name}: {text.count(len(listing['items']), 'finding')} to answer, {len(listing['skipped'])} skipped."
-        self._console.print(_plain(found + f" Going on with the {decided} that you have decided." * bool(decided)))
+        self._console.print(_plain(f"{found} Going on with the {decided} that you have decided." if decided else found))
+        for blocker in listing["blockers"]:
+            self._console.print(_plain(f"{blocker['kind']}: {blocker['detail']}", "dim"))
         for warning in listing["warnings"]:
             self._console.print(_plain(warning, "yellow"))
         for lesson in listing["lessons"]:
@@ -62,7 +64,7 @@ class Screen:
             lexer = Syntax.guess_lexer(finding.path or "")
             lines = {"start_line": code.first, "highlight_lines": set(code.commented)}
             syntax = Syntax(source, lexer, theme="ansi_dark", line_numbers=True, word_wrap=True, **lines)  # type: ignore[arg-type]
-            changed = " (changed since the review)" * bool(finding.line and not code.commented)
+            changed = " (changed since the review)" if finding.line and not code.commented else ""
             panels.insert(0, _panel(syntax, finding.place + changed))
         elif finding.path:
             self._console.print(_plain(f"{finding.place} is not in this checkout.", "yellow"))
@@ -120,8 +122,12 @@ class Screen:
 
     def wait(self, work: str) -> str:
         self._console.print(_plain(f"{text.one_line(work)}.", "bold"))
-        answer = input("Then press Enter ([c] change the decision, [q] stop for now) > ").strip().lower()
-        return {"c": "rethink", "q": "stop"}.get(answer, "go")
+        answer = (
+            input("Then press Enter ([c] change the decision, [k] change the checks, [q] stop for now) > ")
+            .strip()
+            .lower()
+        )
+        return {"c": "rethink", "k": "other checks", "q": "stop"}.get(answer, "go")
 
 
 def _panel(content: RenderableType, title: str) -> Panel:

@@ -45,7 +45,7 @@ def _state(session: Session, entry: Entry) -> str:
         return "replied" if entry.reply else "no reply due"
     if entry.unpushed:
         return f"committed as {entry.fixes[-1].sha[:7]}, to push"
-    return "to fix" if entry.waiting else "to skip" if entry.decision == "skip" else "to reply"
+    return "to fix" if entry.waiting else f"to {entry.decision}" if entry.decision in ("skip", "rerun") else "to reply"
 
 
 def _unfinished(session: Session, step: str) -> str:

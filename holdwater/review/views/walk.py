@@ -17,6 +17,8 @@ from holdwater.review.state.session import Session
 from holdwater.review.views import screen, show
 
 _DECISIONS = {"a": "address", "d": "defer", "g": "disagree", "r": "answer", "s": "skip", "l": "later", "e": "end here"}
+_FOR_A_CHECK = {"a": "address", "r": "rerun", "s": "skip", "l": "later", "e": "end here"}
+_AT_THE_PLAN = {"y": "yes", "n": "no", "c": "change a decision", "g": "group two fixes", "k": "change the checks"}
 _UNSURE = {"t": "take it up", "s": "dismiss", "x": "dismiss all", "l": "later"}
 _REASONS = {
     "address": "What will change? It goes into the commit and the reply (optional)",
@@ -36,19 +38,30 @@ class Walk:
         return session.current()
 
     def through(self, options: argparse.Namespace) -> cli.Result:
+        """Round after round, for as long as there is news and the user wants to wait for it."""
+        while not (result := self._round(options)).code and self._is_worth_waiting():
+            self._screen.done(result.words)
+            if not self._screen.agrees("Wait for the checks and the reviewers?", default=True):
+                return cli.Result({"next": f"For the next round: {cli.command()}"}, "")
+            while (result := self._run("wait")).data["reason"] == "timeout":
+                pass
+            if result.data["reason"] not in ("feedback", "failed"):
+                return cli.Result({}, result.words)
+        return result
+
+    def _is_worth_waiting(self) -> bool:
+        review = self._session
+        is_done = not (review.open_entries or review.undecided or review.unread)
+        return bool(is_done and review.source.host and (review.watch.seen or review.watch.expected))
+
+    def _round(self, options: argparse.Namespace) -> cli.Result:
         listing = self._fetch(options)
         review = self._session
         if not (review.listed or review.open_entries or review.unread) or not review.checkout:
             return listing
-        self._screen.overview(review.source.name, listing.data, len(review.open_entries))
-        self._listed = {item["id"]: item for item in listing.data["items"]}
-        is_under_way = bool(review.plan and review.confirmed == review.plan.id and review.open_entries)
-        again = [id for id, hold in review.held.items() if hold.step == "assess"]
-        self._assess([*again, *([] if is_under_way else review.undecided)])
-        if not is_under_way:
-            self._read_unsure([line for line in listing.data["unsure"] if line["id"] in review.unread])
+        self._decide(review, listing.data)
         if not self._session.open_entries:
-            return cli.Result({}, "Nothing was decided, so nothing has changed.")
+            return cli.Result({}, "Nothing is planned, so nothing has changed.")
         while self._confirm():
             while (group := self._next_fix()) and (outcome := self._fix(group)) == "committed":
                 pass
@@ -56,8 +69,19 @@ class Walk:
                 return self._publish()
             if outcome == "stop":
                 return _paused("Your edits and commits are kept.")
-            self._assess([entry.id for entry in group])
+            if outcome == "other checks":
+                self._change_the_checks()
+            else:
+                self._assess([entry.id for entry in group])
         return _paused("Not confirmed, so nothing more was done. Your decisions are kept.")
+
+    def _decide(self, review: Session, listing: dict[str, Any]) -> None:
+        self._screen.overview(review.source.name, listing, len(review.open_entries))
+        self._listed = {item["id"]: item for item in listing["items"]}
+        self._assess([id for id, hold in review.held.items() if hold.step == "assess"])
+        if not (review.plan and review.confirmed == review.plan.id and review.open_entries):
+            self._assess(review.undecided)
+            self._read_unsure([line for line in listing["unsure"] if line["id"] in review.unread])
 
     def _next_fix(self) -> list[Entry] | None:
         review = self._session
@@ -85,7 +109,8 @@ class Walk:
             finding, item = fetched.require(id), self._listed.get(id, {})
             self._screen.stage(f"Assess {number} of {len(ids)}")
             self._screen.finding(finding, item, show.excerpt(self._session.repo, finding, fetched.local_head, 5))
-            while (decision := self._screen.choose("Your decision", _DECISIONS)) != "later":
+            choices = _DECISIONS if finding.is_comment else _FOR_A_CHECK
+            while (decision := self._screen.choose("Your decision", choices)) != "later":
                 if decision == "end here":
                     return
                 try:
@@ -109,7 +134,7 @@ class Walk:
 
     def _details(self, finding: Finding, decision: str, same_as: str | None) -> list[dict[str, Any]]:
         entry: dict[str, Any] = {"id": finding.id, "decision": decision}
-        if decision != "skip":
+        if decision in _REASONS:
             entry["reason"] = self._screen.ask(_REASONS[decision], required=decision != "address")
         if decision != "address":
             return [entry]
@@ -118,9 +143,7 @@ class Walk:
         twin = self._session.entries.get(same_as or "")
         question = "It repeats an earlier point. One commit for both?"
         if twin and twin.waiting and self._screen.agrees(question, default=True):
-            group = {"group": twin.group or f"like-{twin.id}"}
-            first = {"id": twin.id, "decision": "address", "reason": twin.reason, "files": twin.files}
-            return [first | group, entry | group]
+            return _grouped(twin, entry)
         return [entry]
 
     def _submit(self, entries: list[dict[str, Any]]) -> None:
@@ -139,12 +162,10 @@ class Walk:
                 return True
             self._screen.stage("Confirm")
             self._screen.markdown(plan.words)
-            answer = self._screen.choose("Go ahead with this plan?", {"y": "yes", "n": "no", "c": "change a decision"})
-            if answer != "change a decision":
+            answer = self._screen.choose("Go ahead with this plan?", _AT_THE_PLAN)
+            if answer in ("yes", "no"):
                 break
-            entries = [entry for entry in self._session.open_entries if entry.reply is None]
-            labels = {str(n): f"{e.finding.place} {e.decision}: {e.finding.title}" for n, e in enumerate(entries, 1)}
-            self._assess([entries[self._screen.pick("Which one?", labels)].id] if entries else [])
+            self._amend(answer)
         if answer == "no":
             return False
         try:
@@ -157,6 +178,25 @@ class Walk:
             self._run("confirm", id, include=dirty)
         return True
 
+    def _amend(self, how: str) -> None:
+        entries = [entry for entry in self._session.open_entries if entry.reply is None]
+        fixes = [entry for entry in entries if entry.waiting]
+        if how == "change the checks":
+            self._change_the_checks()
+        elif how == "change a decision" and entries:
+            self._assess([self._pick("Which one?", entries).id])
+        elif len(fixes) > 1:
+            first = self._pick("Which fix?", fixes)
+            self._submit(_grouped(first, _as_decision(self._pick("With which?", [e for e in fixes if e != first]))))
+
+    def _pick(self, question: str, entries: list[Entry]) -> Entry:
+        labels = {str(n): f"{e.finding.place} {e.decision}: {e.finding.title}" for n, e in enumerate(entries, 1)}
+        return entries[self._screen.pick(question, labels)]
+
+    def _change_the_checks(self) -> None:
+        if command := self._screen.ask("The command to run before each commit, in place of these (optional)"):
+            self._run("assess", verify=[command])
+
     def _ask_for_a_check(self) -> None:
         review = self._session
         if not review.plan or review.plan.settings.verify or review.confirmed or not review.groups():
@@ -165,7 +205,7 @@ class Walk:
             self._run("assess", verify=[command])
 
     def _fix(self, group: list[Entry]) -> str:
-        """Ends as committed, stop or rethink."""
+        """Ends as committed, stop, rethink or other checks."""
         first = group[0]
         self._screen.stage(f"Fix {first.finding.place}")
         self._screen.task(group)
@@ -191,12 +231,16 @@ class Walk:
         try:
             return self._run("commit", id, **options)
         except Gate as gate:
+            if gate.data.get("weakens"):
+                self._screen.problem(gate)
+                if reason := self._screen.ask("If that is right, why? (Enter to mend the fix instead)"):
+                    return self._commit(id, options | {"weakens": reason})
             if not (outside := gate.data.get("outside")):
                 raise
         for path in outside:
             belongs = self._screen.agrees(f"{text.one_line(path)} has changed too. Is that part of this fix?")
             options["also" if belongs else "without"].append(str(self._session.repo.root / path))
-        return self._run("commit", id, **options)
+        return self._commit(id, options)
 
     def _publish(self) -> cli.Result:
         if not self._session.open_entries:
@@ -212,3 +256,12 @@ class Walk:
 
 def _paused(words: str) -> cli.Result:
     return cli.Result({"next": f"To go on: {cli.command()}"}, words, Gate.code)
+
+
+def _as_decision(entry: Entry) -> dict[str, Any]:
+    return {"id": entry.id, "decision": "address", "reason": entry.reason, "files": entry.files}
+
+
+def _grouped(first: Entry, second: dict[str, Any]) -> list[dict[str, Any]]:
+    group = {"group": first.group or f"like-{first.id}"}
+    return [_as_decision(first) | group, second | group]

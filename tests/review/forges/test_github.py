@@ -1,13 +1,21 @@
 """Reading a review over HTTP."""
 
+import email.utils
+import json
 import os
+import re
+import shutil
+import socket
+import subprocess
+import time
 from pathlib import Path
 
 import graphql
 import pytest
 
-from holdwater.review.forges import access
-from holdwater.review.forges import graphql as documents
+import config
+from holdwater.core.errors import BadInput
+from holdwater.review.forges import access, documents
 from tests.support import github
 from tests.support.checkout import address, defer
 
@@ -62,10 +70,10 @@ def test_both_apis_give_the_same_items(shop):
 def test_resolved_and_minimised_threads_are_skipped_and_failing_checks_named(shop):
     shop.pull.thread("One.", resolved=True)
     shop.pull.thread("Two.").comments[0].minimised = True
-    shop.pull.failing = ["lint"]
+    shop.pull.check("lint")
     listing = shop.json("fetch")
     assert [skipped["why"] for skipped in listing["skipped"]] == ["resolved", "minimised"]
-    assert listing["warnings"] == ["Failing checks: lint."]
+    assert listing["blockers"] == [{"kind": "checks", "detail": "Failing: lint."}]
 
 
 def test_an_error_beside_partial_data_is_never_no_comments(shop):
@@ -183,8 +191,123 @@ def test_a_review_over_the_limit_is_refused_before_it_is_all_read(shop):
 @pytest.mark.skipif("HOLDWATER_SCHEMA" not in os.environ, reason="needs GitHub's published schema: see .ci/run")
 def test_our_documents_and_the_test_server_fit_the_published_schema():
     real = graphql.build_schema(Path(os.environ["HOLDWATER_SCHEMA"]).read_text("utf-8"), assume_valid=True)
-    assert [graphql.validate(real, graphql.parse(document)) for document in documents.DOCUMENTS] == [[], [], []]
+    ours = [text for text in vars(documents).values() if str(text).lstrip().startswith(("query", "mutation"))]
+    ours += [documents.without(document, documents.SPARED) for document in ours]
+    assert [graphql.validate(real, graphql.parse(document)) for document in ours] == [[]] * 10
     for name, ours in github.SCHEMA.type_map.items():
         for field, shape in getattr(ours, "fields", {}).items():
             assert str(real.type_map[name].fields[field].type) == str(shape.type), (name, field)
         assert set(getattr(ours, "values", ())) <= set(getattr(real.type_map[name], "values", ()))
+
+
+@pytest.mark.skipif("HOLDWATER_ROUTES" not in os.environ, reason="needs GitHub's published description: see .ci/run")
+def test_our_routes_and_the_test_servers_answers_are_the_published_ones(shop):
+    published = json.loads(Path(os.environ["HOLDWATER_ROUTES"]).read_text("utf-8"))["paths"]
+    by_shape = {re.sub(r"{\w+}", "{}", path.replace("{owner}/", "")): verbs for path, verbs in published.items()}
+    job, app = shop.pull.check("test"), shop.pull.check("scan", run=None)
+    shop.pull.check("lint", run=2)
+    asked = {
+        "permission": ("get", {}),
+        "job_log": ("get", {"id": job.id}),
+        "annotations": ("get", {"id": job.id}),
+        "reviewers": ("post", {}),
+        "rerun_job": ("post", {"id": job.id}),
+        "rerun_failed": ("post", {"id": 2}),
+        "rerequest": ("post", {"id": app.id}),
+    }
+    for name, route in config.ROUTES._asdict().items():
+        verbs = by_shape[re.sub(r"{\w+}", "{}", route)]
+        if name in asked:
+            verb, values = asked[name]
+            path = route.format(repo="acme/shop", number=7, login="maya", **values)
+            status, *_ = shop.github.answer(github.Request(verb.upper(), path, {}, {"reviewers": []}, github.TOKEN))
+            assert str(status) == min(verbs[verb]["responses"]), name
+
+
+@pytest.mark.parametrize("how", ["resources", "timeout"])
+def test_a_heavy_query_is_asked_again_in_smaller_pages(shop, how):
+    for number in range(30):
+        shop.pull.thread(f"Point {number}.", resolved=number > 0)
+    if how == "resources":
+        shop.github.most_nodes = 300
+    else:
+        shop.github.before = lambda request: (502, {}) if request.body["variables"]["page"] > 20 else None
+    listing = shop.json("fetch", "--pr", "7")
+    assert (len(listing["items"]), listing["warnings"]) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "field", ["viewer", "commit", "commits", "statusCheckRollup", "checkSuite", "isRequired", "mergeStateStatus"]
+)
+def test_a_forbidden_field_costs_that_field_alone(shop, field):
+    shop.pull.thread("One.", resolved=True)
+    shop.pull.thread("Two.")
+    shop.pull.check("lint", log="error: no")
+    shop.github.forbidden = [field]
+    listing = shop.json("fetch", "--pr", "7")
+    no_checks = field in ("commit", "commits", "statusCheckRollup")
+    assert (len(listing["items"]), len(listing["checks"])) == (1, 0 if no_checks else 1)
+    assert any("Checks: read" in warning for warning in listing["warnings"]) == no_checks
+    assert ("unknown" in [b["kind"] for b in listing["blockers"]]) == (no_checks or field == "mergeStateStatus")
+
+
+@pytest.mark.parametrize(
+    "answer", [(200, {"errors": [{"message": "Slow down."}]}), (503, {}), (403, {})], ids=["200", "503", "403"]
+)
+def test_retry_after_is_honoured_however_it_arrives(shop, answer):
+    date = email.utils.formatdate(time.time() + 3000, usegmt=True)
+    for after in ("3000", date):
+        shop.github.requests.clear()
+        shop.github.before = lambda request, after=after: (*answer, {"Retry-After": after})
+        assert "another 50 min" in shop.resolver("fetch", "--pr", "7", expect=4).err
+        assert len(shop.github.requests) == 1
+
+
+def test_a_silent_host_shows_progress_and_is_given_three_tries(shop):
+    shop.pacing["answer_within"] = 1
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        said = shop.resolver("fetch", "--pr", "7", env={"GITHUB_API_URL": f"http://{address}"}, expect=4).err
+    assert said.count(f"Waiting for {address}") == 3 and f"No answer from {address}" in said
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="makes a certificate")
+def test_a_private_certificate_works_if_the_system_trusts_it_and_is_named_if_not(shop, tmp_path):
+    pem = tmp_path / "both.pem"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=x -addext"
+    made = ["openssl", *request.split(), "subjectAltName=IP:127.0.0.1", "-keyout", "-"]
+    pem.write_bytes(subprocess.run(made, capture_output=True, check=True).stdout)
+    server = github.GitHub(shop.pull, certificate=pem)
+    shop.env |= {"GITHUB_API_URL": server.url, "REQUESTS_CA_BUNDLE": None, "CURL_CA_BUNDLE": None}
+    try:
+        assert "certificate" in shop.resolver("fetch", "--pr", "7", expect=4).err
+        shop.resolver("fetch", "--pr", "7", env={"SSL_CERT_FILE": str(pem)})
+    finally:
+        server.close()
+
+
+def test_github_coms_token_never_goes_to_an_enterprise_host(monkeypatch, tmp_path):
+    monkeypatch.delenv("GITHUB_API_URL")
+    for name, value in {"PATH": tmp_path, "GH_HOST": "git.example.invalid", "GITHUB_TOKEN": "for-github.com"}.items():
+        monkeypatch.setenv(name, str(value))
+    with pytest.raises(BadInput, match="no GitHub token"):
+        access.to("git.example.invalid")
+
+
+def test_a_private_members_marker_counts_and_a_strangers_does_not(shop):
+    thread = shop.pull.thread("Cache it?")
+    shop.approve(defer(*shop.fetch()))
+    shop.resolver("publish")
+    thread.comments[1].author, thread.comments[1].association = "robin", "NONE"
+    assert len(shop.fetch()) == 1
+    shop.pull.writers = ["robin"]
+    assert shop.fetch() == []
+
+
+def test_one_refused_reply_does_not_hold_back_the_others(shop):
+    threads = [shop.pull.thread(f"Point {number}.") for number in range(3)]
+    ids = shop.fetch()
+    shop.approve(*map(defer, ids))
+    shop.github.before = lambda request: (422, {"message": "No"}) if str(threads[0].id) in request.path else None
+    outcome = shop.json("publish", expect=4)
+    assert [hold["id"] for hold in outcome["held"]] == ids[:1] and [len(t.replies) for t in threads] == [0, 1, 1]

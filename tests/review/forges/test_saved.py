@@ -204,3 +204,35 @@ def test_a_suggestion_that_starts_on_a_removed_line_is_not_offered(tmp_path):
     for side, offered in (("RIGHT", "x"), ("LEFT", None)):
         (tmp_path / "c.json").write_text(json.dumps([comment | {"side": "RIGHT", "start_side": side}]))
         assert sift(saved.read([tmp_path / "c.json"], "pat", config.LIMITS)).items[0].suggestion == offered
+
+
+def _mcp_thread(id, resolved, old):
+    url = "https://example.test/acme/shop/pull/7#discussion_r"
+    said = [("rita", "Rename it."), ("sam", "Or drop it.")]
+    if old:
+        nodes = [
+            {"Body": b, "Path": "a.py", "Line": 1, "Author": {"Login": a}, "URL": f"{url}{id + n}"}
+            for n, (a, b) in enumerate(said)
+        ]
+        return {"ID": f"T{id}", "IsResolved": resolved, "Comments": {"Nodes": nodes}}
+    nodes = [
+        {"body": b, "path": "a.py", "line": 1, "author": a, "html_url": f"{url}{id + n}"}
+        for n, (a, b) in enumerate(said)
+    ]
+    return {"id": f"T{id}", "is_resolved": resolved, "is_outdated": False, "total_count": 2, "comments": nodes}
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+@pytest.mark.parametrize("old", [False, True])
+def test_threads_from_githubs_mcp_server_are_read_as_threads(tmp_path, old, wrapped):
+    threads = [_mcp_thread(10, True, old), _mcp_thread(20, False, old)]
+    document = json.dumps({"reviewThreads" if old else "review_threads": threads, "pageInfo": {"hasNextPage": True}})
+    (tmp_path / "c.json").write_text(
+        json.dumps({"content": [{"type": "text", "text": document}]}) if wrapped else document
+    )
+    pr = saved.read([tmp_path / "c.json"], "pat", config.LIMITS)
+    assert [(t.resolved, t.path, [m.id for m in t.messages]) for t in pr.threads] == [
+        (True, "a.py", [10, 11]),
+        (False, "a.py", [20, 21]),
+    ]
+    assert ["first page" in warning for warning in pr.warnings] == [True]

@@ -15,7 +15,7 @@ from holdwater.review.state.session import Session
 STORED = Path(__file__).with_name("stored")
 entries = st.builds(
     Entry,
-    finding=st.from_type(Finding),
+    finding=st.builds(Finding, text=st.text(), seen=st.lists(st.integers())),
     reason=st.text(),
     files=st.lists(st.text()).map(tuple),
     fixes=st.lists(st.from_type(Fix), max_size=2).map(tuple),

@@ -1,0 +1,101 @@
+"""The line that a project's command becomes for some files, and whether it could run here."""
+
+import contextlib
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from holdwater.core import process, text
+from holdwater.core.errors import BadInput
+from holdwater.core.settings import Command
+from holdwater.review.checkout import paths
+
+# These take any file that they are given for their own language: Ruff turns a JSON file into invalid JSON.
+_OWN_KIND = {
+    r"\b(?:ruff|black|isort|yapf|autopep8|flake8|pylint|mypy)\b": ("*.py", "*.pyi", "*.ipynb"),
+    r"\b(?:gofmt|gofumpt|goimports)\b": ("*.go",),
+    r"\brustfmt\b": ("*.rs",),
+    r"\bclang-format\b": ("*.{c,h,cc,cpp,cxx,hh,hpp,m,mm,cu,java,cs,proto}",),
+}
+
+
+def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:
+    """The command for these files, or None if it does not apply to them."""
+    wanted = command.paths or _own_kind(command.run)
+    matching = [path for path in files if not wanted or paths.matches(path, wanted)]
+    if wanted and not matching:
+        return None
+    if "{files}" not in command.run:
+        return command.run
+    present = (os.path.relpath(root / path, root / command.folder) for path in matching if (root / path).is_file())
+    names = [f"./{path}" if path[0] in "-@+" else path for path in present]
+    quoted = text.shell_words(*names)
+    if quoted != " ".join(names) and _is_quoted(command.run):
+        raise BadInput(
+            f"In `{command.run}`, {{files}} stands inside quotes, where a file's name could become shell syntax.",
+            "Take it out of the quotes: each name arrives quoted.",
+        )
+    return command.run.replace("{files}", quoted) if names else None
+
+
+def _is_quoted(line: str) -> bool:
+    strings = re.findall(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|<<.*""", line, re.DOTALL)
+    return any("{files}" in string for string in strings)
+
+
+def _own_kind(line: str) -> tuple[str, ...]:
+    users = (part for part in re.split(r"&&|[;|\n]", line) if "{files}" in part)
+    kinds = [next((kind for name, kind in _OWN_KIND.items() if re.search(name, part)), ()) for part in users]
+    return kinds[0] if len(set(kinds)) == 1 and "pre-commit" not in line else ()
+
+
+def missing(line: str, root: Path) -> Iterator[str]:
+    """What the line needs and this machine lacks. Nothing of the project's is run to find that out."""
+    folder = root
+    for words in _simple_commands(line) if os.name != "nt" else ():
+        program = words[0]
+        if program == "cd" and words[1:]:
+            folder /= words[1]
+        elif program in ("source", ".", "export") or "$" in program:
+            return  # from here on, the PATH may be another
+        elif not process.ask(["/bin/sh", "-c", 'command -v -- "$1"', "sh", program], folder).ok:
+            yield program
+        elif re.search(r"python[\d.]*$", program) and words[1:2] == ["-m"] and _lacks(folder, program, words[2:]):
+            yield f"the Python module {words[2]}"
+        elif program in ("npm", "pnpm", "yarn", "bun") and _lacks_packages(folder, root):
+            yield f"node_modules (`{program} install`)"
+
+
+def _simple_commands(line: str) -> Iterator[list[str]]:
+    """Up to anything that takes a real shell to read."""
+    lexer = shlex.shlex(
+        re.split(r"<<|\$\(|`|\(\)|\bcase\b", line)[0].replace("\\\n", " "), posix=True, punctuation_chars=";&|()\n"
+    )
+    lexer.whitespace, lexer.whitespace_split = " \t", True
+    words: list[str] = []
+    with contextlib.suppress(ValueError):
+        for word in [*lexer, ";"]:
+            if word.strip(";&|()\n") and (words or not re.match(r"\w+=|(?:if|then|else|do|exec|!|\{|\d+)$", word)):
+                words.append(word)
+            elif words and not word.strip(";&|()\n"):
+                yield words
+                words = []
+
+
+def _lacks(folder: Path, python: str, module: list[str]) -> bool:
+    name = module[0].partition(".")[0] if module else ""
+    if not name.isidentifier() or name in sys.stdlib_module_names or any(folder.glob(f"{name}*")):
+        return False
+    if "/" in python and not os.path.isabs(python):  # that program came with the checkout
+        return not any((folder / python).parent.parent.glob(f"lib/*/site-packages/*{name}*"))
+    return process.ask([python, "-c", f"import {name}"], Path("/"), timeout=20).code == 1
+
+
+def _lacks_packages(folder: Path, root: Path) -> bool:
+    manifest = folder / "package.json"
+    needs = manifest.is_file() and re.search(rb'ependencies"\s*:\s*\{\s*"', manifest.read_bytes())
+    homes = (home for home in (folder, *folder.parents) if home.is_relative_to(root))
+    return bool(needs) and not any((home / name).exists() for home in homes for name in ("node_modules", ".pnp.cjs"))

@@ -1,0 +1,50 @@
+"""Which pull request is meant."""
+
+import pytest
+
+
+def test_a_new_branch_does_not_take_the_pull_request_of_the_one_that_it_follows(shop):
+    shop.git("switch", "-q", "-c", "mine", "origin/feature")
+    assert "mine has no pull request. It follows feature" in shop.json("fetch")["warnings"][0]
+    shop.commit("Half done", {"a.txt": "a\n"})
+    assert "--pr 7" in shop.json("fetch", expect=2)["error"]["fix"]
+
+
+@pytest.mark.parametrize(("key", "value"), [("push.default", "upstream"), ("remote.origin.push", "HEAD:feature")])
+def test_it_is_that_of_the_branch_that_a_plain_push_updates(shop, key, value):
+    shop.git("switch", "-q", "-c", "mine", "origin/feature")
+    shop.commit("More", {"a.txt": "a\n"})
+    shop.git("config", key, value)
+    listing = shop.json("fetch")
+    assert (listing["pr"]["number"], listing["warnings"]) == (7, [])
+
+
+@pytest.mark.parametrize(("remote", "chosen"), [("origin", "base"), ("upstream", "acme/shop")])
+def test_ghs_default_repository_is_the_only_one_asked(shop, remote, chosen):
+    shop.git("remote", "add", "upstream", "https://github.com/elder/shop.git")
+    shop.git("config", f"remote.{remote}.gh-resolved", chosen)
+    assert shop.json("fetch", "--pr", "7")["pr"]["repo"] == "acme/shop" and len(shop.github.requests) == 1
+
+
+def test_a_repository_that_is_not_the_first_is_said_to_be(shop):
+    shop.git("remote", "add", "upstream", "https://github.com/elder/shop.git")
+    assert "elder/shop has none" in shop.json("fetch", "--pr", "7")["warnings"][0]
+
+
+def test_a_mirror_does_not_hide_the_pull_request(shop):
+    shop.git("init", "-q", "--bare", "../mirror.git")
+    shop.git("remote", "set-url", "--add", "origin", "../mirror.git")
+    thread, _, sha = shop.committed_fix()
+    shop.resolver("publish")
+    assert sha in thread.replies[0]
+
+
+def test_a_fork_that_was_renamed_and_has_a_new_owner_is_found_and_pushed_to(shop):
+    shop.pull.head_repo = "patricia/store"
+    moved = {"full_name": "patricia/store", "parent": {"full_name": "acme/shop"}}
+    shop.github.before = lambda request: (200, moved) if request.path == "/repos/pat/shop" else None
+    shop.git("config", "--remove-section", "url.../remote.git")
+    shop.call_remote("origin", "pat/shop", shop.pull.bare)
+    thread, _, sha = shop.committed_fix()
+    shop.resolver("publish")
+    assert shop.pull.head == sha and sha in thread.replies[0]
