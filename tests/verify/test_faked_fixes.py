@@ -134,6 +134,7 @@ FAKES = {
 
 
 def fix(project, verify, python, before, after, *flags):
+    project.env["HOLDWATER_WALL"] = "none"  # the cheapest for a project of three files
     project.env |= {"TZ": "UTC", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
     project.commit("Start", {"pager.py": BUGGY, "test_pager.py": OLD_TEST, "run.py": RUNNER, **before})
     project.commit("Fix", after)

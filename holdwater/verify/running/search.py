@@ -23,6 +23,7 @@ from holdwater.verify.wording import excerpt, masked, say
 
 _WORKER = Path(__file__).parents[1] / "worker" / "__main__.py"
 _LENT = ("hypothesis", "sortedcontainers", "exceptiongroup", "typing_extensions")
+_STUCK = (-27, 155)  # ended by SIGPROF, as we and as a shell tell it
 _TIME_TO_STOP = 2  # seconds past its share, after which the worker is killed
 _LAUNCH = re.compile(
     r"(?:^|&& *)(?P<variables>(?:\w+=\S* +)*)(?:(?P<manager>(?:uv|poetry|pdm|pipenv|hatch) run) "
@@ -58,7 +59,7 @@ def run(attempt: Attempt, bench: Bench, copy: Copy, seconds: float, earlier: lis
 def _tried(attempt: Attempt, found: dict[str, Any], ran: process.Ran, bench: Bench) -> Tried:
     failure = found.get("failure")
     if not failure and found.get("calling") and not ran.timed_out:  # it died in the function: a crash, or stuck in C
-        stuck = "Timeout (" in ran.stderr
+        stuck = ran.code in _STUCK or "Timeout (" in ran.stderr
         failure = {**found["calling"], "how": "hung" if stuck else "crashed", "what": f"exit {ran.code}"}
     if missing := found.get("missing"):
         own = obstacles.is_own_module(missing, bench.change)

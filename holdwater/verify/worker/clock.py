@@ -37,8 +37,8 @@ def within(seconds: float, call: Callable[[], T]) -> T:
 
     The alarm repeats, since Python drops an exception that is raised in a finaliser or a garbage collector's callback.
     """
-    faulthandler.dump_traceback_later(seconds + _GRACE, exit=True, file=2)
     if sys.platform == "win32":
+        faulthandler.dump_traceback_later(seconds + _GRACE, exit=True, file=2)
         done = threading.Event()
 
         def ring() -> None:
@@ -52,14 +52,16 @@ def within(seconds: float, call: Callable[[], T]) -> T:
     else:
         signal.signal(signal.SIGALRM, _interrupt)
         signal.setitimer(signal.ITIMER_REAL, seconds, _AGAIN)
+        signal.setitimer(signal.ITIMER_PROF, seconds + _GRACE)  # unhandled, its signal ends the process
     try:
         return _timed(call)
     finally:
         if sys.platform == "win32":
             done.set()
+            faulthandler.cancel_dump_traceback_later()
         else:
             signal.setitimer(signal.ITIMER_REAL, 0)
-        faulthandler.cancel_dump_traceback_later()
+            signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def cap_memory(more_bytes: int = 2**31) -> None:
