@@ -1,7 +1,5 @@
 """Runs a project command in a scratch copy with some uncommitted changes undone, to see what they cause."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
