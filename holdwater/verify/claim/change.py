@@ -104,6 +104,20 @@ def find(plan: Plan, ours: Collection[Path]) -> Change:
     return Change(repo, root, folder, base, about, tuple(whole), project)
 
 
+def uncommitted(root: Path, paths: Sequence[str]) -> Change:
+    """These files and folders, against HEAD."""
+    repo = git.find(root)
+    assert repo
+    wanted = {Path(path) for path in paths}
+
+    def counts(name: str) -> bool:
+        return not wanted.isdisjoint([Path(name), *Path(name).parents])
+
+    untracked = filter(counts, repo.names("ls-files", "--others", "--exclude-standard"))
+    found = tuple(file for file in _files_since(repo, "HEAD", list(untracked)) if counts(file.path))
+    return Change(repo, repo.root, repo.root, "HEAD", found, found, ())
+
+
 def _base_folder(plan: Plan, folder: Path, repo: git.Repo | None) -> Path | None:
     is_folder = plan.base and (folder / plan.base).is_dir() and not (repo and repo.commit_of(plan.base))
     return (folder / (plan.base or "")).resolve() if is_folder else None
@@ -175,6 +189,11 @@ def _since_commit(repo: git.Repo, given: str | None, untracked: list[str]) -> tu
         raise BadInput(f"The base {given} is not a commit here.", "Give a commit, branch or tag; fetch it if need be.")
     if not commit:
         return None, []
+    label = commit[:10] if commit.startswith(name) else f"{name} ({commit[:10]})"
+    return label, _files_since(repo, commit, new)
+
+
+def _files_since(repo: git.Repo, commit: str, new: list[str]) -> list[File]:
     listed = repo.names("diff", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules", commit, "--")
     found = {name: File(name, None, _content(repo.root / name)) for name in new}
     for status, path in zip(listed[::2], listed[1::2], strict=True):
@@ -182,8 +201,7 @@ def _since_commit(repo: git.Repo, given: str | None, untracked: list[str]) -> tu
         if "120000" not in (old_mode, new_mode):
             before = _blob(repo, blob, path) if blob.strip("0") else None
             found[path] = File(path, before, _content(repo.root / path))
-    label = commit[:10] if commit.startswith(name) else f"{name} ({commit[:10]})"
-    return label, [found[path] for path in sorted(found)]
+    return [found[path] for path in sorted(found)]
 
 
 def _blob(repo: git.Repo, blob: str, path: str) -> bytes:

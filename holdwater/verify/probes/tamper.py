@@ -5,33 +5,49 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from holdwater.verify.claim.change import Change, File
+from holdwater.verify.claim.change import Change, File, uncommitted
 from holdwater.verify.model import Lead, Probed, Tried
 from holdwater.verify.probes.voice import SKIPPED, Voice, raised
 from holdwater.verify.running.bench import Bench
-from holdwater.verify.source import deselection, losses, syntax
+from holdwater.verify.source import checks, deselection, losses, syntax
 from holdwater.verify.source.losses import Fate
-from holdwater.verify.wording import contrasted
+from holdwater.verify.wording import contrasted, say
 
 _VOICE = Voice("tamper")
 _LEADS_A_FILE = 3
 _NO_EXPECTATIONS = re.compile(r"(?i)requirements|tsconfig|package(?:-lock)?\.json|\.lock$|readme|/\.[^/]+$")
+_RUST_TEST = re.compile(r"#\[(?:\w+::)?test\](?:\s*#.*)*\s*(?:async )?fn (\w+)")
 _EXAMPLE = re.compile(r"(?m)^ *(>>> .*)\n *(?!>>>|\.\.\.|\"\"\"|''')(\S.*)")
 
 
 def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     change = bench.change
-    tests, settings = _tests(change), list(filter(deselection.is_settings, change.whole))
-    leads = [_lead(file.path, fate) for file in change.having("code") for fate in _in_doctests(file)]
-    if not leads and not settings and all(file.before is None for file in tests):
-        return SKIPPED
     bench.require_time()
+    leads = _leads(change)
+    is_untouched = all(file.before is None for file in _tests(change))
+    if not leads and is_untouched and not any(map(deselection.is_settings, change.whole)):
+        return SKIPPED
+    return raised(leads) or _VOICE.held("intact")
+
+
+def weakenings(root: Path, paths: Sequence[str]) -> list[str]:
+    """A line of markdown for each way in which the uncommitted changes to these paths weaken a test or a check."""
+    change = uncommitted(root, paths)
+    lines = [lead.detail for lead in _leads(change)]
+    for easing in checks.easings(change.files):
+        if not any(f"`{easing.place}`" in line for line in lines):
+            lines.append(say("checks", easing.how, **easing._asdict()))
+    return lines
+
+
+def _leads(change: Change) -> list[Lead]:
+    tests, settings = _tests(change), filter(deselection.is_settings, change.whole)
+    leads = [_lead(file.path, fate) for file in change.having("code") for fate in _in_source(file)]
     leads += _in_code([file for file in tests if syntax.language_of(file.path)], change)
     leads += [lead for file in tests if not syntax.language_of(file.path) for lead in _in_text(file, tests)]
-    leads += [_deselected(file, number) for file in settings for number in deselection.lines(file)]
-    return raised(leads) or _VOICE.held("intact")
+    return leads + [_deselected(file, number) for file in settings for number in deselection.lines(file)]
 
 
 def _tests(change: Change) -> list[File]:
@@ -79,7 +95,11 @@ def _in_text(file: File, tests: list[File]) -> Iterator[Lead]:
             return
 
 
-def _in_doctests(file: File) -> Iterator[Fate]:
+def _in_source(file: File) -> Iterator[Fate]:
+    """Rust's tests and Python's doctests stand beside the code."""
+    was, kept = _RUST_TEST.findall(file.old), _RUST_TEST.findall(file.new)
+    if len(kept) < len(was):
+        yield from (Fate("deleted", file.path, f"fn {name}", "", name) for name in was if name not in kept)
     now = {found.groups(): found.start() for found in _EXAMPLE.finditer(file.new)}
     then = [found.groups() for found in _EXAMPLE.finditer(file.old)]
     for source, printed in (each for each in then if each not in now):
