@@ -214,7 +214,8 @@ def run_fetch(options: argparse.Namespace) -> cli.Result:
         "decisions_file": str(session.decisions_file) if session.undecided else None,
         "next": progress.after_fetch(session, sifted.awaited, standing.blockers),  # with nothing left: say so, and stop
     }
-    rest = cli.shown("review/standing.md", data | {"saved": bool(source.files)})
+    gists = [failure.explained.gist for failure in standing.failures]
+    rest = cli.shown("review/standing.md", data | {"saved": bool(source.files), "gists": gists})
     return cli.Result(data, lambda: with_lessons(listing.render(pr, sifted) + rest.words, lessons))
 
 
@@ -232,7 +233,8 @@ def run_log(options: argparse.Namespace) -> cli.Result:
     from holdwater.review.ci import excerpt, steps
 
     with sys.stdin.buffer if options.file == "-" else open(options.file, "rb") as log:
-        return cli.shown("review/log.md", excerpt.explain(steps.failed(log, config.LIMITS.log_bytes))._asdict())
+        explained = excerpt.explain(steps.failed(log, config.LIMITS.log_bytes))
+    return cli.shown("review/log.md", explained._asdict())._replace(data=explained.as_json)
 
 
 def run_show(options: argparse.Namespace) -> cli.Result:
@@ -262,6 +264,7 @@ def run_confirm(options: argparse.Namespace) -> cli.Result:
 
 
 def run_commit(options: argparse.Namespace) -> cli.Result:
+    from holdwater.core import state
     from holdwater.review.fixing import verdicts
     from holdwater.review.fixing.commit import existing, words
     from holdwater.review.fixing.draft import begin
@@ -270,6 +273,7 @@ def run_commit(options: argparse.Namespace) -> cli.Result:
     passed: list[str] = []
     with workspace() as space:
         approval.require(space.session, settings_of)
+        state.require_writable(space.repo, "commit")
         draft = begin(space, options.id, options.also, options.without)
         told = words(options.reason, options.cause, options.prevent)
         verdict = verdicts.read(space.repo, options.verdict) if options.verdict else None
@@ -302,11 +306,11 @@ def run_publish(options: argparse.Namespace) -> cli.Result:
     return cli.shown("review/published.md", data, Gate.code if data["held"] else 0)
 
 
-def run_status(_: argparse.Namespace) -> cli.Result:
+def run_status(options: argparse.Namespace) -> cli.Result:
     from holdwater.review.state.session import find
     from holdwater.review.views import status
 
-    return status.report(find(), settings_of)
+    return status.report(find(), settings_of, options.file)
 
 
 def run_abort(_: argparse.Namespace) -> cli.Result:
@@ -397,7 +401,9 @@ def parser() -> cli.Parser:
     sub.add_argument("file", metavar="FILE", help="- for stdin")
     sub.set_defaults(run=run_log)
 
-    commands.add_parser("status", help="where things stand, and what comes next").set_defaults(run=run_status)
+    sub = commands.add_parser("status", help="where things stand, and what comes next")
+    sub.add_argument("--file", metavar="PATH", help="also say whether this file may be edited now")
+    sub.set_defaults(run=run_status)
     sub = commands.add_parser("abort", help="forget the plan; commits and edits stay")
     sub.set_defaults(run=run_abort, paged=False)
     return top

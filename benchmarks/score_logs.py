@@ -20,7 +20,7 @@ def words(text):
 def anchors(path, label):
     lines = path.read_bytes().decode(errors="replace").split("\n")
     for number, start, end in label["explains"]:
-        yield words(re.sub(r"^\ufeff?\S+Z |(?:\x1b|\^\[)\[[\d;]*[A-Za-z]", "", lines[number - 1])[start:end])
+        yield words(re.sub(r"^(?:.*\t)?\ufeff?\S+Z |(?:\x1b|\^\[)\[[\d;]*[A-Za-z]", "", lines[number - 1])[start:end])
 
 
 def main():

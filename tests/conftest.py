@@ -23,7 +23,9 @@ def _sealed_environment(tmp_path_factory):
     )
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GIT_", "GH_", "GITHUB_", "XDG_", "CLAUDE", "CODEX_", "MEMORY_FILE", "UV_RUN")):
+            if name.startswith(
+                ("GIT_", "GH_", "GITHUB_", "XDG_", "CLAUDE", "CODEX_", "MEMORY_FILE", "UV_RUN", "HOLDWATER_STATE")
+            ):
                 patch.delenv(name)
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # as most users have it, and faster
         for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):

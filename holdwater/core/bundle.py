@@ -6,6 +6,8 @@ Every start runs this first, so it imports next to nothing.
 import os
 import sys
 
+from holdwater.core import places
+
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _IN_WHEEL = os.path.join(PACKAGE, "_skill")
 ROOT = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.dirname(PACKAGE)
@@ -25,6 +27,9 @@ def relaunch_in_venv() -> None:
     if sys.getfilesystemencoding() != "utf-8":  # git's file names are UTF-8, whatever the locale
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *getattr(sys, "orig_argv", ["", *sys.argv])[1:]])
     venv = os.path.join(ROOT, ".venv")
+    if not os.path.exists(python_in(venv)):
+        spares = (os.path.join(folder, "venv") for folder in places.existing())
+        venv = next((spare for spare in spares if os.path.exists(python_in(spare))), venv)
     python, too_old = python_in(venv), sys.version_info[:2] < OLDEST_PYTHON
     if not os.path.exists(python) or os.path.realpath(sys.prefix) == os.path.realpath(venv):
         if too_old:
@@ -43,6 +48,7 @@ def relaunch_in_venv() -> None:
 
 
 def setup_command() -> list[list[str]]:
-    """The steps that make the folder's .venv."""
-    venv = os.path.join(ROOT, ".venv")
+    """The steps that make the folder's .venv, or one elsewhere if the folder is read-only."""
+    spare = None if places.can_write(ROOT) else places.writable()
+    venv = os.path.join(spare, "venv") if spare else os.path.join(ROOT, ".venv")
     return [[sys.executable, "-m", "venv", venv], [python_in(venv), "-m", "pip", "install", "-q", "-e", ROOT]]

@@ -173,10 +173,12 @@ def as_problem(error: BaseException) -> Problem:
         return Interrupted("Interrupted.", "Run the same command again to go on.")
     if isinstance(error, ModuleNotFoundError) and (error.name or "").startswith(bundle.DEPENDENCIES):
         setup = " && ".join(shell_words(*step) for step in bundle.setup_command())
-        return BadInput(f"The Python package {error.name} is not installed.", f"Run this once, then retry: {setup}")
+        fix = f"Run this once, then retry. It downloads, so in a sandbox ask for network access: {setup}"
+        return BadInput(f"The Python package {error.name} is not installed.", fix)
     if isinstance(error, OSError) and error.strerror:
         place = f": {error.filename}" if error.filename else ""
-        return BadInput(f"{error.strerror}{place}.", "Check the path, its permissions and the free space, then retry.")
+        fix = "Check the path, its permissions and the free space; in a sandbox, ask for access to it. Then retry."
+        return BadInput(f"{error.strerror}{place}.", fix)
     import traceback
 
     saved = _save(_safe("".join(traceback.format_exception(error))))

@@ -1,27 +1,69 @@
 """Holdwater's own stored documents: versioned JSON, and the lock that a writer holds."""
 
 import contextlib
+import functools
 import json
-import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import digest, files, secrets
+from holdwater.core import digest, files, places, secrets
 from holdwater.core.errors import BadInput, Gate
 from holdwater.core.git import Repo
 
+_LEFT_BEHIND = ("kept", "worktrees")  # they serve commands that need to write to the repository anyway
 
+
+@functools.cache
 def folder_for(repo: Repo | None) -> Path:
-    """In a repository, inside its git directory; elsewhere, one folder in the user's cache per working directory."""
-    if repo:
-        return repo.state_dir
-    return cache_folder() / "folders" / digest.of(str(Path.cwd()))
+    """Inside the git directory. Outside a repository, or where that is read-only, in a folder of the user's own.
+
+    An agent's commands run now inside its sandbox and now outside, so what one wrote elsewhere is brought along.
+    """
+    name = (
+        Path("repositories", digest.of(str(repo.common_dir))) if repo else Path("folders", digest.of(str(Path.cwd())))
+    )
+    usual = [repo.common_dir / "holdwater"] if repo else []
+    if repo and not places.named() and places.can_write(str(repo.common_dir)):
+        folder = usual[0]
+    else:
+        folder = cache_folder() / name
+        folder.parent.mkdir(0o700, exist_ok=True)
+    for other in (*usual, *(Path(base, name) for base in places.existing())):
+        if other != folder and other.is_dir():
+            _bring(other, folder)
+    return folder
 
 
+def _bring(source: Path, target: Path) -> None:
+    """Each file that is new since the last time, unless ours is newer. So what was deleted here stays deleted."""
+    import shutil
+
+    stamp = target / f"brought-{digest.of(str(source))}"
+    since = stamp.stat().st_mtime_ns if stamp.exists() else 0
+    stamp.parent.mkdir(parents=True, exist_ok=True)
+    for path in (path for top in source.glob("*/") if top.name not in _LEFT_BEHIND for path in top.rglob("*.*")):
+        twin, changed = target / path.relative_to(source), path.lstat().st_mtime_ns
+        if path.is_file() and changed >= since and (not twin.exists() or changed > twin.stat().st_mtime_ns):
+            with files.replacing(twin) as draft:
+                shutil.copy2(path, draft)
+    stamp.touch()
+
+
+@functools.cache
 def cache_folder() -> Path:
-    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache"
-    return Path(base, "holdwater")
+    if not (folder := places.writable()):
+        raise Gate("There is no folder that Holdwater may write to.", "Name one in the variable HOLDWATER_STATE.")
+    return Path(folder)
+
+
+def require_writable(repo: Repo, command: str) -> None:
+    if not places.can_write(str(repo.common_dir)):
+        raise Gate(
+            f"`{command}` writes to {repo.common_dir}, which is read-only here.",
+            "Ask for write access to that folder, or for leave to run this command outside the sandbox."
+            f" If that run finds no plan, set HOLDWATER_STATE={cache_folder()} for it and for all later ones.",
+        )
 
 
 def load(path: Path, version: int) -> dict[str, Any] | None:

@@ -10,9 +10,9 @@ from holdwater.core.errors import Gate
 
 VERSION = 1
 RECORD = ".installed.json"
-SCRIPTS = ("resolver.py", "verify_report.py", "incident_triage.py", "install.py", "config.py")
+SCRIPTS = ("resolver.py", "verify_report.py", "incident_triage.py", "install.py", "hook.py", "config.py")
 DOCUMENTS = ("SKILL.md", "README.md", "workflow_diagram.md", "LICENSE", "pyproject.toml")
-FOLDERS = ("references", "templates", "examples", "docs")
+FOLDERS = ("references", "templates", "examples", "docs", "hooks")
 
 
 class Outcome(NamedTuple):

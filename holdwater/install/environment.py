@@ -70,5 +70,7 @@ def _download(needs: list[str], folder: Path) -> None:
     for step in (["ensurepip"], ["pip", "install", "--quiet", *needs]):
         if not (ran := process.run([python, "-m", *step], folder, timeout=1800)).ok:
             raise RemoteFailed(
-                "The skill's packages could not be installed.", "Mend that, then retry.", output=ran.output
+                "The skill's packages could not be installed.",
+                "That needs the network: in a sandbox, ask for it. Then retry.",
+                output=ran.output,
             )

@@ -36,7 +36,7 @@ class Guard:
         self.folder = worktree.state_folder(repo)
         self.trace, self.index = self.folder / "trace", PrivateIndex(repo, self.folder)
         self._journal, self._copies = self.folder / "journal.json", self.folder / "copies"
-        self._kept = kept.Kept(repo.state_dir)
+        self._kept = kept.Kept(state.folder_for(repo))
         self._copied: dict[str, str] = {}
         self.made: list[str] = []  # new files, which are never deleted
 

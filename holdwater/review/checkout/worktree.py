@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import digest, files, text
+from holdwater.core import digest, files, state, text
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 
@@ -104,7 +104,7 @@ def is_litter(path: str) -> bool:
 
 
 def state_folder(repo: Repo) -> Path:
-    return repo.state_dir / "worktrees" / digest.of(str(repo.root))
+    return state.folder_for(repo) / "worktrees" / digest.of(str(repo.root))
 
 
 def require_at_rest(repo: Repo) -> None:

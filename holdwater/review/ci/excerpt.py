@@ -1,15 +1,16 @@
 """Picks the few lines of a failed step that explain it, by general error words. It knows no tool."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
-from holdwater.core import secrets, text
+from holdwater.core import digest, secrets, text
 from holdwater.review.ci.steps import Step
 
 MOST, _USUAL = 4000, 1450  # characters: only further distinct failures take an excerpt past the usual size
 _LONGEST_LINE, _AFTER, _LAST_LINES = 320, 6, 5
-_LEAST = 3
+_LEAST, _MOST_ALIKE = 3, 3
 _WORDS = re.compile(
     r"err|fail|fatal|panic|except|assert|not |no |unable|cannot|time|mismatch|denied|expect|^\s*e  |[✕✖✗×●❌]"
 )
@@ -48,12 +49,16 @@ class Explained(NamedTuple):
     path: str | None = None
     line: int | None = None
     cause: str = "unknown"
-    is_explained: bool = False  # else the excerpt is only the step's end
+    gist: str = ""  # the lines that tell of trouble, by digest. Without any, the excerpt is only the step's end
+
+    @property
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if name != "gist"}
 
 
 def explain(steps: Sequence[Step]) -> Explained:
     lines = [line.rpartition("\r")[2].rstrip() for step in steps for line in _masked_keys(step.output).split("\n")]
-    lines = [line.removeprefix("##[group]") for line in lines if _TELLS.match(line)]
+    lines = [line.removeprefix("##[group]") for line in _without_repeats(lines) if _TELLS.match(line)]
     signs = dict(_signs(lines))
     chosen = _choose(lines, signs)
     parts = (
@@ -63,7 +68,9 @@ def explain(steps: Sequence[Step]) -> Explained:
     stated = [chosen[at] for at in sorted(chosen, key=lambda at: (signs.get(at, _LEAST), at))]
     command = next((secrets.mask_output(step.command)[:MOST] for step in steps if step.command), None)
     best = min((signs.get(at, _LEAST) for at in chosen), default=_LEAST)
-    return Explained(command, excerpt, *_place(stated), _cause(excerpt, best < 2), best < _LEAST)
+    telling = {re.sub(r"\d+", "", chosen[at]) for at in chosen if signs.get(at, _LEAST) <= max(best, 1)}
+    gist = digest.of(sorted(telling)) if best < _LEAST else ""
+    return Explained(command, excerpt, *_place(stated), _cause(excerpt, best < 2), gist)
 
 
 def _masked_keys(output: str) -> str:
@@ -72,16 +79,29 @@ def _masked_keys(output: str) -> str:
 
 
 def _signs(lines: list[str]) -> Iterator[tuple[int, int]]:
-    """Each line that tells of trouble, with its rank. One that repeats another but for a number or a path is last."""
+    """Each line that tells of trouble, with its rank. One that repeats another but for its path comes last."""
     seen: set[str] = set()
     for at, whole in enumerate(lines):
-        if not _WORDS.search((line := _ends(whole, 600)).lower()) or (same := re.sub(r"[\d\s]+", "", line)) in seen:
+        if not _WORDS.search((line := _ends(whole, 600)).lower()):
             continue
         alike = re.sub(r"[\w.\[\]-]{0,80}/[\w./\[\]-]+", "", line) if not _PLACE.search(line) else line
         rank = next((rank for rank, sign in enumerate(_SIGNS) if re.search(sign, line)), None)
         if rank is not None and (line.startswith("##[error]") or not _PASSING.search(line)):
             yield at, _LEAST if alike in seen or _SAYS_ONLY_THAT.search(line) else rank
-        seen |= {same, alike}
+        seen.add(alike)
+
+
+def _without_repeats(lines: Iterable[str]) -> list[str]:
+    """Of lines that differ only in their numbers, the first few and the last stand for all."""
+    kept: dict[tuple[bytes, int], str] = {}
+    counts: Counter[bytes] = Counter()
+    for line in lines:
+        shape = line.encode(errors="replace").translate(None, b"0123456789 ")
+        place = shape, min(counts[shape], _MOST_ALIKE)
+        counts[shape] += 1
+        kept.pop(place, None)
+        kept[place] = line
+    return list(kept.values())
 
 
 def _choose(lines: list[str], signs: dict[int, int]) -> dict[int, str]:

@@ -14,8 +14,11 @@ _KEPT_CHUNKS = 4  # of a step's end. Before that, only the lines around a clue a
 _MOST_STEPS, _MOST_CLUES = 3, 2000
 _OPENS, _ERROR = "##[group]Run ", "##[error]"
 _CLUES = ("error:", "Error:", "ERROR", "error[", "FAIL", "panic", "fatal:", "Exception", "\nE  ", "Z E  ", _ERROR)
-# The runner's times, and colours, which some tools print with the escape spelled out.
-_NOISE = re.compile(r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?|(?:\x1b|\^\[|␛)\[[0-?]*[ -/]*[@-~]|\ufeff|\r+$")
+_NOISE = re.compile(
+    r"(?m)^(?:[^\t\n]{0,200}\t[^\t\n]{0,200}\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?"  # times, after gh's columns
+    r"|(?:\x1b|\^\[|␛)\[[0-?]*[ -/]*[@-~]"  # colours, which some tools print with the escape spelled out
+    r"|\ufeff|\r+$"
+)
 CUT = "[Lines of the log were left out here.]"
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -30,10 +29,9 @@ class Failure(NamedTuple):
 
     @property
     def as_json(self) -> dict[str, Any]:
-        check, found = self.check, self.explained._asdict()
+        check = self.check
         about = {"id": blockers.id_of(check), "name": check.name, "required": check.required, "url": check.url}
-        alike = digest.of(re.sub(r"\d+", "", self.explained.excerpt) or check.key, length=6)
-        return about | found | {"fails_on_base": self.fails_on_base, "alike": alike}
+        return about | self.explained.as_json | {"fails_on_base": self.fails_on_base}
 
     def finding(self, head: str) -> Finding:
         check, found = self.check, self.explained
@@ -68,9 +66,9 @@ def explain(
         explained = Explained()
         if github and check.number and number < _MOST_LOGS:
             explained = _from_the_log(session, github, check, most_bytes, warn) if check.run else explained
-            explained = explained if explained.is_explained else _from_annotations(github, check, explained)
+            explained = explained if explained.gist else _from_annotations(github, check, explained)
         if not explained.excerpt and (summary := secrets.mask_output(text.visible(check.summary))[: excerpt.MOST]):
-            explained = explained._replace(excerpt=summary, is_explained=True)
+            explained = explained._replace(excerpt=summary, gist=digest.of(summary))
         found.append(Failure(check, _placed(session, explained), red_on_base.get(check.name)))
     return found
 

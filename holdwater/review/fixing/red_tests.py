@@ -20,7 +20,7 @@ _NAMED = re.compile(
 # The run ended before its last test, or did not build, so a test that is not named may not have passed.
 _CUT_SHORT = re.compile(
     r"stopping after \d+ fail|Interrupted: |_FailedTest|Bail out!|(?m:^panic: )|could not compile|COMPILATION ERROR"
-    r"|bytes of output were cut here|Test suite failed to run"
+    r"|bytes of output were cut here|Test suite failed to run|test failed, to rerun pass(?![\s\S]*targets? failed)"
 )
 
 

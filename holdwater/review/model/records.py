@@ -96,6 +96,10 @@ class Entry(NamedTuple):
         return self.reason if self.agreed is None else self.agreed
 
     @property
+    def is_reworded(self) -> bool:
+        return self.is_owed_a_reply and self.words != self.words_agreed
+
+    @property
     def is_owed_a_reply(self) -> bool:
         return self.finding.is_comment and self.decision != "skip" and self.reply is None
 

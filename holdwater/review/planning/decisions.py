@@ -118,6 +118,9 @@ def _with_files(entry: Entry, fields: dict[str, Node], node: Node, session: Sess
         named = named or commits.files_of(repo, sha)
     if not named and entry.finding.path:
         named = [_file(repo.root, entry.finding.path, node)]
+        if generated.manifest_of(named[0]) and (made := generated.explain(repo, named, ())):
+            step = "Put its manifest in `files`; or name it there, if the package manager is to write it anew."
+            raise generated.refusal(made, "is not planned unasked", step)
     locks = [lock for name in named for lock in generated.locks_of(repo.root, name) if not sha]
     locks = [lock for lock in locks if not repo.attempt("check-ignore", "-q", "--", lock).ok]
     group = fields["group"].text().strip() if "group" in fields else ""

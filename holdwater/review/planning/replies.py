@@ -27,8 +27,7 @@ def words(entry: Entry, commits: Sequence[str], openings: Mapping[str, str]) -> 
 
 def reworded(entries: Iterable[Entry]) -> list[dict[str, str]]:
     """The replies still to post whose words are no longer those that the user said yes to."""
-    changed = (entry for entry in entries if entry.is_owed_a_reply and entry.words != entry.words_agreed)
-    return [{"id": entry.id, "agreed": entry.words_agreed, "now": entry.words} for entry in changed]
+    return [{"id": e.id, "agreed": e.words_agreed, "now": e.words} for e in entries if e.is_reworded]
 
 
 def resolves(entry: Entry, session: Session) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from holdwater.core import text
+from holdwater.core import state, text
 from holdwater.core.errors import Gate
 from holdwater.review.checkout import commits, worktree
 from holdwater.review.fixing import checks
@@ -25,6 +25,8 @@ def run(job: Publication) -> Pushed:
     space = job.space
     if not claims.to_make(space.session):
         return Pushed()
+    if not job.dry_run:
+        state.require_writable(space.repo, "publish")
     target = destination.find(space, branch.require(space.session), job.review.pr.head.sha)
     head = space.repo.git("rev-parse", "HEAD")
     if target and _lacks_a_fix(space, target, head):

@@ -31,12 +31,15 @@ class _Demo:
         self._script, self._folder, self._quiet, self._root = script, folder, quiet, folder / "pager"
         # Neither the user's hooks and signing, nor a repository that their shell names, may reach in here.
         self._env = dict.fromkeys(name for name in environment.user_environment() if name.startswith("GIT_"))
-        self._env |= {"GIT_CONFIG_GLOBAL": str(folder / "gitconfig"), "GIT_CONFIG_NOSYSTEM": "1"}
+        self._env |= {
+            "GIT_CONFIG_GLOBAL": str(folder / "gitconfig"),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "HOLDWATER_STATE": None,
+        }
 
     def set_up(self) -> None:
-        shutil.copytree(_EXAMPLE / "project", self._root, ignore=shutil.ignore_patterns("__pycache__"))
-        for name in ("comments.json", "decisions.yaml"):
-            shutil.copyfile(_EXAMPLE / name, self._folder / name)
+        shutil.copytree(_EXAMPLE, self._folder, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
+        (self._folder / "project").rename(self._root)
         (self._folder / "gitconfig").write_text(_GIT_SETTINGS)
         settings = self._root / ".holdwater.yaml"
         python = text.shell_words(sys.executable)
@@ -58,15 +61,31 @@ class _Demo:
         fetch = ("fetch", "--from", "../comments.json", "--as", "you")
         self._step("fetch, filter: what needs an answer", *fetch)
         self._step("assess: the decisions become a plan", "assess", "../decisions.yaml")
-        stored = state.load(next(self._root.glob(".git/holdwater/reviews/*/session.json")), session.VERSION) or {}
+        stored = self._stored()
         fixes = [entry["finding"]["id"] for entry in stored["entries"] if entry["decision"] == "address"]
         self._step("A gate: no commit before the user's yes", "commit", fixes[0], "--suggestion", expect=3)
         self._step("confirm: here the demo says yes for you", "confirm", stored["plan"]["id"])
         for id, subject in zip(fixes, _SUBJECTS, strict=True):
             self._step("fix, regenerate, verify, commit", "commit", id, "--suggestion", "-m", subject)
         self._step("push, reply", "publish")
-        self._step("A second fetch", *fetch)
-        return self._results()
+        results = self._results()
+        self._second_round(fetch)
+        return results
+
+    def _second_round(self, fetch: tuple[str, ...]) -> None:
+        """On GitHub, `wait` tells when CI has failed and `fetch` reads the log. Here both are saved files."""
+        self._step("Round two: `wait` would now say that a check has failed", *fetch, "--from", "../red.json")
+        self._step("The lines of its log that explain it", "log", "../lint.log")
+        self._step("assess", "assess", "../second.yaml")
+        stored, source = self._stored(), self._root / "pager.py"
+        self._step("confirm: one yes a round", "confirm", stored["plan"]["id"])
+        source.write_bytes(source.read_bytes().replace(b"DEFAULT_SIZE =", b"DEFAULT_SIZE: int ="))
+        self._step("fix, regenerate, verify, commit", "commit", stored["listed"][0])
+        self._step("push; a check gets no reply", "publish")
+        self._step("`wait` would now say ready", *fetch, "--from", "../green.json")
+
+    def _stored(self) -> dict[str, Any]:
+        return state.load(next(self._root.glob(".git/holdwater/reviews/*/session.json")), session.VERSION) or {}
 
     def _results(self) -> dict[str, Any]:
         remote = ("git", "--git-dir", "../remote.git")
@@ -88,7 +107,7 @@ class _Demo:
             raise Problem(f"The demo's `{arguments[0]}` ended with exit {ran.code}.", "Report it.", output=ran.output)
         if not self._quiet:
             output = "\n".join(part.strip("\n") for part in (ran.stderr, ran.stdout) if part)
-            output = output.rpartition("\n\nNext: ")[0] or output.rpartition("\nNext: ")[0]
+            output = output.partition("\nNext: ")[0].rstrip()
             output = output.replace(text.shell_words(sys.executable), "python").replace(f"{self._root}/", "")
             line = text.shell_words("resolver.py", *arguments)
             print(render.render("review/demo_step.txt", title=title, line=line, output=output), flush=True)

@@ -95,3 +95,22 @@ def test_a_fix_can_be_given_up_for_another_decision(shop, start):
     talk(child, ("press Enter", "c"), ("decision >", "d"), ("your reply", "Too big."), ("this plan? >", "y"))
     talk(child, ("Publish now?", "y"))
     assert ending(child)[0] == 0 and "Too big." in thread.replies[0]
+
+
+def test_two_fixes_are_grouped_a_check_is_changed_and_the_next_round_is_waited_for(shop, start):
+    shop.land({".holdwater.yaml": "verify: ['false']"})
+    for words in ("Off by one.", "What of zero?"):
+        shop.pull.thread(words)
+    shop.pull.check("build")
+    child = start()
+    talk(child, *[("decision >", "a"), ("(optional)", ""), ("[pager.py]", "")] * 2, ("decision >", "r"))
+    talk(child, ("this plan? >", "g"), ("Which fix?", "1"), ("With which?", "1"), ("this plan? >", "y"))
+    child.expect_exact("Edit pager.py")
+    shop.write("pager.py", FIXED)
+    talk(child, ("press Enter", ""), ("Commit subject", ""), ("press Enter", "k"), ("in place of these", "true"))
+    talk(child, ("this plan? >", "y"), ("press Enter", ""), ("Commit subject", ""), ("Publish now?", ""))
+    child.expect_exact("2 replies posted")
+    shop.pull.check("build", "SUCCESS")
+    talk(child, ("Wait for the checks", ""))
+    code, last = ending(child)
+    assert code == 0 and "It is ready" in last and shop.git("log", "-1").count("Holdwater-Item") == 2

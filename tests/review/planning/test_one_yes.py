@@ -1,0 +1,111 @@
+"""Whatever can be known before the yes is in the plan."""
+
+import json
+import sys
+
+import pytest
+
+from holdwater.core.settings import Command
+from holdwater.review.checkout import command_line
+from holdwater.review.fixing import red_tests
+from tests.support.checkout import FIXED, address, defer
+
+
+@pytest.mark.parametrize(
+    ("line", "lacking"),
+    [
+        ("tidy-all --check", ["tidy-all"]),
+        ("A=1 true && cd . && ./none.sh | sort 2>&1", ["./none.sh"]),
+        ("if true; then\n  echo 'no-such; thing'\nfi", []),
+        ("for f in *.py; do cat $f; done", []),
+        (". env/bin/activate && tidy-all", []),
+        (f"{sys.executable} -m no_such_module", ["the Python module no_such_module"]),
+        (".venv/bin/python -m pytest", ["the Python module pytest"]),
+    ],
+)
+def test_what_a_command_lacks_is_found_without_running_it(folder, line, lacking):
+    folder.write(".venv/bin/python", "#!/bin/sh\nexit 0").chmod(0o755)
+    assert list(command_line.missing(line, folder.path)) == lacking
+
+
+def test_the_plan_names_a_missing_program_and_a_pattern_that_matches_nothing(shop):
+    shop.land({".holdwater.yaml": "verify: [tidy-all, {run: 'true', paths: ['*.py', scr/**]}]"})
+    shop.pull.thread("Off by one.")
+    program, pattern = shop.assess(address(*shop.fetch()))["warnings"]
+    assert "needs tidy-all" in program and "`scr/**`" in pattern
+
+
+def test_a_formatter_gets_only_its_own_kind_of_file(folder):
+    names = [folder.write(name, "").name for name in ("a.py", "data.json")]
+    assert command_line.line_for(Command("uv run ruff format {files}"), names, folder.path) == "uv run ruff format a.py"
+    assert command_line.line_for(Command("black {files}"), names[1:], folder.path) is None
+
+
+def test_a_manifest_brings_its_lock_file_into_the_plan(shop):
+    shop.land({"web/package.json": "{}", "package-lock.json": "{}"})
+    _, id = shop.planned_fix(files=["web/package.json"])
+    sha = shop.fix(id, files={"web/package.json": "{ }", "package-lock.json": "{ }"})
+    assert shop.files_in(sha) == ["package-lock.json", "web/package.json"]
+
+
+def test_the_checks_of_the_package_that_is_touched_are_found(shop):
+    other = json.dumps({"scripts": {"test": "exit 1"}})
+    shop.land({"api/Makefile": "test:\n\tgrep -q good src/a.txt", "api/src/a.txt": "good\n", "web/package.json": other})
+    shop.pull.thread("Wrong.", "api/src/a.txt", 1)
+    (id,) = shop.fetch()
+    assert shop.approve(address(id))["commands"] == ["cd api && make test"]
+    shop.write("api/src/a.txt", "bad\n")
+    shop.resolver("commit", id, expect=1)
+    shop.fix(id, files={"api/src/a.txt": "good, and better\n"})
+
+
+def test_a_second_plan_shows_only_what_changed(shop):
+    for words in ("One.", "Two.", "Three."):
+        shop.pull.thread(words)
+    a, b, c = shop.fetch()
+    shop.approve(address(a), defer(b, "Kept words."), defer(c), options=["--verify", "echo checked"])
+    second = shop.resolver("assess", "-", stdin=json.dumps([defer(c, "New words.")])).out
+    assert "New words." in second and not any(old in second for old in ("Kept words.", "echo checked", "rounds up"))
+    assert "Kept words." in shop.resolver("assess", "--all").out
+    assert "echo other" in shop.resolver("assess", "--verify", "echo other").out
+
+
+def test_a_carried_commit_whose_content_changed_needs_a_new_yes(shop):
+    shop.commit("Mine", {"a.txt": "a\n"})
+    _, id = shop.planned_fix()
+    shop.write("a.txt", "something else\n")
+    shop.git("commit", "-qa", "--amend", "--no-edit")
+    shop.fix(id)
+    assert "did not list" in shop.resolver("publish", expect=3).err
+
+
+@pytest.mark.parametrize("dirty", [False, True])
+def test_a_suite_that_was_already_red_stops_only_a_new_failure(shop, dirty):
+    suite = "echo '--- FAIL: TestDatabase'; ! grep -q wrong pager.py cart.py || echo '--- FAIL: TestCount'; exit 1"
+    shop.land({"suite.sh": suite, ".holdwater.yaml": "verify: [sh suite.sh]"})
+    if dirty:
+        shop.write("notes.txt", "mine\n")
+    _, id = shop.planned_fix()
+    shop.write("pager.py", "wrong\n")
+    assert "new: TestCount." in shop.json("commit", id, expect=1)["error"]["message"]
+    shop.write("pager.py", FIXED)
+    made = shop.json("commit", id)
+    assert made["verified"] == [] and "still fails" in made["warnings"][0]
+    shop.clone("mate").land({"theirs.txt": "theirs\n"})
+    shop.git("pull", "-q", "--rebase", "--autostash")
+    assert shop.json("publish")["pushed"]
+
+
+@pytest.mark.parametrize(
+    ("output", "named"),
+    [
+        ("FAILED t/a.py::test_x[a b] - assert 1\nERROR t/b.py::test_y", ["t/a.py::test_x[a b]", "t/b.py::test_y"]),
+        ("FAILED t/a.py::test_x\n!!! stopping after 1 failures !!!", []),
+        ("FAIL: test_x (a.T.test_x)\nFAILED (failures=1)", ["test_x (a.T.test_x)"]),
+        ("test pager::rounds ... FAILED\nerror: test failed, to rerun pass `--lib`", []),
+        ("not ok 3 - rounds up\n\x1b[31m✖ counts (1.2ms)\x1b[0m", ["counts", "rounds up"]),
+        ("FAILED t/a.py::test_x\nmake: *** [test] Error 1", ["t/a.py::test_x"]),
+    ],
+)
+def test_failing_tests_are_named_only_if_the_run_went_on_to_its_end(output, named):
+    assert red_tests.named_in(output) == named
