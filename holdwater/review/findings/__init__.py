@@ -1,29 +1,24 @@
 """Reads the findings out of a message, whoever wrote it."""
 
+import importlib
+import pkgutil
 import re
 
-from holdwater.review.findings import people, remarks
-from holdwater.review.findings.bots.bugbot import Bugbot
-from holdwater.review.findings.bots.coderabbit import CodeRabbit
-from holdwater.review.findings.bots.codex import Codex
-from holdwater.review.findings.bots.copilot import Copilot
-from holdwater.review.findings.bots.cubic import Cubic
-from holdwater.review.findings.bots.devin import Devin
-from holdwater.review.findings.bots.ellipsis import Ellipsis
-from holdwater.review.findings.bots.gemini import Gemini
-from holdwater.review.findings.bots.greptile import Greptile
-from holdwater.review.findings.bots.qodo import Qodo
-from holdwater.review.findings.bots.services import Service
-from holdwater.review.findings.bots.sourcery import Sourcery
-from holdwater.review.findings.markdown import parse
-from holdwater.review.findings.reader import Point, Reader, Reading
+from holdwater.core import text
+from holdwater.review.findings import bots, prose, remarks
+from holdwater.review.findings.markdown import Code, parse
+from holdwater.review.findings.reader import NOTICE, Point, Reader, opening, suggestions
 from holdwater.review.model.pull_request import Author, Message
 
-_KINDS = (Bugbot, CodeRabbit, Codex, Copilot, Cubic, Devin, Ellipsis, Gemini, Greptile, Qodo, Service, Sourcery)
-READERS = tuple(kind() for kind in _KINDS)
+for _module in pkgutil.iter_modules(bots.__path__):
+    importlib.import_module(f"{bots.__name__}.{_module.name}")
+READERS = tuple(kind() for kind in Reader.__subclasses__())
 _BY_LOGIN = {login: reader for reader in READERS for login in reader.logins}
 _GENERAL = Reader()
 _BOTS_WITH_USER_ACCOUNTS = ("sourceryai", "codecov-commenter", "coveralls", "claassistant")
+# CodeFlow, a review client, ends a quote with a link that has no label, and adds the thread's status to its root.
+_SELECTION_LINK = re.compile(r" ?\[\]\(https?://[^()\s]*\)$")
+CLIENTS_STATUS = re.compile(r" #(?:Resolved|Closed|WontFix|ByDesign)$")
 
 
 def reader_for(author: Author) -> Reader | None:
@@ -41,15 +36,31 @@ def in_thread(message: Message) -> Point:
     """A thread's comment is one finding. Where a reader would leave nothing of it, it is kept as a person's is."""
     if reader := reader_for(message.author):
         finding = reader.comment(parse(message.body))
-        if re.search(r"\w", finding.text):
+        if re.search(r"\w", finding.core) and finding.text:
             return finding
-    return people.comment(message.body)
+    return word_for_word(message.body)
 
 
-def in_body(message: Message) -> Reading:
-    """A review's body or a conversation comment holds any number."""
+def in_body(message: Message) -> list[Point]:
+    """A review's body or a conversation comment holds any number. Those with a `doubt` come last."""
     if reader := reader_for(message.author):
-        return reader.read(message.body)
-    finding = people.comment(message.body)
-    idle = not finding.text.strip() or remarks.is_thanks(finding.text) or remarks.is_command(finding.text)
-    return Reading([] if idle else [finding])
+        points = [point if point.core or point.doubt else point.unsure(NOTICE) for point in reader.read(message.body)]
+        return sorted((point for point in points if re.search(r"\w", point.text)), key=lambda point: bool(point.doubt))
+    finding = word_for_word(message.body)
+    if not finding.text.strip() or remarks.is_thanks(finding.text):
+        return []
+    return [finding.unsure("sounds like a command") if remarks.COMMAND.fullmatch(finding.text) else finding]
+
+
+def word_for_word(body: str) -> Point:
+    """A person's comment is one finding. Only what GitHub itself hides is left out."""
+    blocks = parse(body, sections=False)
+    lines: list[str] = []
+    for block in blocks:
+        if isinstance(block, Code):
+            lines += block.lines
+        elif isinstance(block, str):
+            lines.append(_SELECTION_LINK.sub("", block.rstrip()) if block.startswith(">") else block.rstrip())
+    words = CLIENTS_STATUS.sub("", text.visible("\n".join(lines)).strip("\n"))
+    own = [line for line in opening(blocks) if not line.startswith(">")]
+    return Point(words, prose.severity(own[:1]), suggestions(blocks), core=words)

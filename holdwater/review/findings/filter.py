@@ -1,4 +1,4 @@
-"""Decides which findings still need an answer, and in what order to list them."""
+"""Sorts a review into three tiers: items to answer, unsure lines for each guess, and what a fact lets us skip."""
 
 import base64
 import re
@@ -8,12 +8,16 @@ from typing import NamedTuple
 
 from holdwater.core import digest, secrets, text
 from holdwater.review import findings
-from holdwater.review.findings import answers, people, prose, remarks, repeats
-from holdwater.review.findings.reader import Place, Point, Reader, Reading
+from holdwater.review.findings import answers, head, prose, remarks, repeats
+from holdwater.review.findings.answers import Word
+from holdwater.review.findings.reader import CLEAN, SUMMARY, Doubt, Place, Point, Reader
 from holdwater.review.model import markers
 from holdwater.review.model.pull_request import SEVERITIES, Item, Message, PullRequest, Skipped, Thread, Unsure
 
-_MOST_NAMED = 5  # in a warning
+LONGEST_LOGIN = 39
+_ROOM = 200 - len("- abcdefgh , : ``")  # in an unsure line, for its author, its reason and its excerpt
+_NO_FINDING = "no finding"
+_THREAD_LINK = re.compile(r"\]\(#discussion_r(\d{1,18})\)")
 
 
 class Sifted(NamedTuple):
@@ -24,84 +28,87 @@ class Sifted(NamedTuple):
     awaited: list[str]  # each says which bot counts findings that have not arrived
 
 
-class _Found(NamedTuple):
+class Found(NamedTuple):
     item: Item
-    words: str  # the finding's own, without later messages
+    point: Point  # as its reader gave it, without later messages; with a doubt, it was never taken for a finding
     by_person: bool  # a person wrote it, or took part in its thread
+    doubt: Doubt | None  # the item is closed, but only on a guess
 
 
 def sift(pr: PullRequest, *, everything: bool = False) -> Sifted:
-    """Each thread, review and conversation comment gives items or is skipped with a reason, never both."""
-    found = [_from_thread(thread, pr) for thread in pr.threads if thread.messages]
-    skipped: list[Skipped] = []
-    doubts: list[str] = []
+    """Each thread, review and conversation comment gives items or is skipped, never both. Either may be unsure too."""
+    found = list(read(pr))
+    items = _in_listing_order([entry for entry in found if not entry.point.doubt], everything)
+    whys = {(item.kind, item.comment_id): item.closed for item, *_ in reversed(found)}
+    listed = {(item.kind, item.comment_id) for item in items}
+    skipped = [Skipped(key[1], why) for key, why in reversed(whys.items()) if why and key not in listed]
+    unsure = [_line(e.item, e.doubt) for e in sorted(found, key=lambda entry: not entry.by_person) if e.doubt]
+    awaited = list(_about_absent_findings(pr))
+    return Sifted(items, skipped, [*pr.warnings, *head._about_the_head(pr), *awaited], unsure, awaited)
+
+
+def read(pr: PullRequest) -> Iterator[Found]:
+    """All that has an id, and at least one for each thread, review and comment."""
+    yield from (_from_thread(thread, pr) for thread in pr.threads if thread.messages)
     conversation = answers.Conversation(pr)
     for kind, messages in (("review", pr.reviews), ("conversation", pr.conversation)):
-        for message in messages:
-            ours = _is_our_remark(message, kind, pr)
-            reading = Reading() if ours else findings.in_body(message)
-            found += _from_body(message, kind, reading.findings, pr, conversation)
-            if not reading.findings:
-                skipped.append(Skipped(message.id, "our own" if ours and message.body.strip() else "no finding"))
-            if not message.minimised:
-                doubts += [f"In {message.author.login}'s {kind} {message.id}, {doubt}." for doubt in reading.doubts]
-    items = _in_listing_order(found, everything)
-    listed = {(item.kind, item.comment_id) for item in items}
-    closed = {(item.kind, item.comment_id): item.closed for item, *_ in found if item.closed}
-    skipped = [Skipped(key[1], why) for key, why in closed.items() if key not in listed] + skipped
-    if len(doubts) > _MOST_NAMED:
-        doubts[_MOST_NAMED:] = [f"{len(doubts) - _MOST_NAMED:,} more parts of bots' comments were not fully read."]
-    awaited = list(_about_absent_findings(pr))
-    return Sifted(items, skipped, [*pr.warnings, *_about_the_head(pr), *awaited, *doubts], [], awaited)
+        bodies = [(message, conversation.points(message, kind)) for message in messages]
+        newest = {_subject(m, point): m for m, points in bodies if not _hidden(m) for point in points if point.doubt}
+        for message, points in bodies:
+            why = "our own" if message.body.strip() and conversation.is_ours(message, kind) else _NO_FINDING
+            for item, point in _items(message, kind, points, pr):
+                closed, earlier, doubt = conversation.outcome(item, message, point)
+                if point.doubt and not closed:
+                    stands = point.doubt.why != CLEAN and newest.get(_subject(message, point)) is message
+                    closed, doubt = why, point.doubt if stands else None
+                elif hidden := _hidden(message):
+                    closed, doubt = hidden, None
+                yield Found(item._replace(closed=closed, earlier=earlier), point, not item.is_bot, doubt)
 
 
-def _from_thread(thread: Thread, pr: PullRequest) -> _Found:
-    root, *replies = thread.messages
-    replies = [m for m in replies if not m.pending and (not m.minimised or markers.is_ours(m, pr))]
-    finding, *later = (findings.in_thread(message) for message in (root, *replies))
+def _subject(message: Message, point: Point) -> tuple[str, str | None, str]:
+    """Of a bot's summaries, and of remarks in the same words, only the newest counts."""
+    is_summary = point.doubt and point.doubt.why in (SUMMARY, CLEAN) and point.text
+    return message.author.login, point.place.path, SUMMARY if is_summary else point.text
+
+
+def _line(item: Item, doubt: Doubt) -> Unsure:
+    room = _ROOM - len(doubt.why) - len(text.plain_markdown(item.author[:LONGEST_LOGIN]))
+    return Unsure(item, doubt.why, text.one_line((doubt.words or item.title).replace("`", ""), room))
+
+
+def _from_thread(thread: Thread, pr: PullRequest) -> Found:
+    root, *others = thread.messages
+    seen = [m for m in others if not m.pending and (not m.minimised or markers.is_ours(m, pr))]
+    finding, replies = findings.in_thread(root), [Word(message, findings.in_thread(message)) for message in seen]
+    item = _item(root, "thread", "", _placed(finding, thread, replies, pr), pr)
+    resolved = thread.resolved or (not item.is_bot and findings.CLIENTS_STATUS.search(root.body.rstrip()))
+    talk = answers.Talk(pr, item, [Word(root, finding), *replies])
+    closed, earlier, doubt = talk.outcome(_hidden(root) or ("resolved" if resolved else None), thread.resolved_by)
+    # An unsure line stays dismissed while its text stays the same, and bare thanks must not bring it back.
+    said = [_quoted(word, pr) for word in replies if not (doubt and remarks.is_thanks(word.point.text))]
+    whole = secrets.mask("\n\n".join([finding.text, *said]))
+    closed = closed or (None if whole.strip() else _NO_FINDING)
+    item = item._replace(text=whole, outdated=thread.outdated, closed=closed, earlier=earlier)
+    joined = any(not word.by_bot and not markers.is_ours(word.message, pr) for word in replies)
+    return Found(item, finding, joined or not item.is_bot, doubt)
+
+
+def _placed(finding: Point, thread: Thread, replies: list[Word], pr: PullRequest) -> Point:
     place = Place(thread.path, thread.start_line if thread.start_line != thread.line else None, thread.line)
-    suggested = _suggestions(thread, finding, list(zip(replies, later, strict=True)), pr)
-    item = _item(root, "thread", "", finding._replace(place=place, suggestions=tuple(suggested)), pr)
-    closed, earlier = answers.in_thread(pr, item, [root, *replies], [finding.text, *(reply.text for reply in later)])
-    if thread.resolved or (not item.is_bot and people.is_resolved(root.body)):
-        closed = "resolved"
-    elif not (finding.text.strip() or replies):
-        closed = "no finding"
-    said = [f"{_speaker(message, pr)} replied:\n{reply.text}" for message, reply in zip(replies, later, strict=True)]
-    item = item._replace(
-        text=secrets.mask("\n\n".join([finding.text, *said])),
-        outdated=thread.outdated,
-        closed=_hidden(root) or closed,
-        earlier=earlier,
-    )
-    joined = any(not findings.reader_for(m.author) and not markers.is_ours(m, pr) for m in replies)
-    return _Found(item, finding.text, joined or not item.is_bot)
+    later = (None if markers.is_outsider(w.message, pr) else change for w in replies for change in w.point.suggestions)
+    suggested = () if thread.outdated or thread.on_removed_lines else (*finding.suggestions, *later)
+    return finding._replace(place=place, suggestions=suggested)
 
 
-def _suggestions(
-    thread: Thread, finding: Point, replies: list[tuple[Message, Point]], pr: PullRequest
-) -> list[str | None]:
-    if thread.outdated or thread.on_removed_lines:
-        return []
-    later = (None if markers.is_outsider(m, pr) else change for m, reply in replies for change in reply.suggestions)
-    return [*finding.suggestions, *later]
-
-
-def _from_body(
-    message: Message, kind: str, read: list[Point], pr: PullRequest, conversation: answers.Conversation
-) -> Iterator[_Found]:
+def _items(message: Message, kind: str, points: list[Point], pr: PullRequest) -> Iterator[tuple[Item, Point]]:
     """A bot may add to its comment or reorder it, so a finding in one is known by its file and title."""
     seen: Counter[str] = Counter()
-    for finding in read:
-        key = (
-            f"{finding.place.path}\n{_letters(prose.title(finding.text))}"
-            if findings.reader_for(message.author)
-            else ""
-        )
+    for point in points or [Point("").unsure(CLEAN)]:
+        letters = re.sub(r"\W", "", prose.title(point.core or point.text))
+        key = f"{point.place.path}\n{letters}" if findings.reader_for(message.author) else ""
         seen[key] += 1
-        item = _item(message, kind, f"{key}\n{seen[key]}", finding, pr)
-        closed, earlier = conversation.outcome(item)
-        yield _Found(item._replace(closed=_hidden(message) or closed, earlier=earlier), finding.text, not item.is_bot)
+        yield _item(message, kind, f"{key}\n{seen[key]}", point, pr), point
 
 
 def _item(message: Message, kind: str, key: str, finding: Point, pr: PullRequest) -> Item:
@@ -122,68 +129,36 @@ def _item(message: Message, kind: str, key: str, finding: Point, pr: PullRequest
         outdated=False,
         start_line=finding.place.start_line,
         url=message.url,
-        title=prose.title(secrets.mask(finding.text)),
-        digest=digest.of_text("".join(finding.text.split()), 12),
+        title=prose.title(secrets.mask(finding.core or finding.text)),
+        digest=digest.of_text("".join((finding.core or finding.text).split()), 12),
         is_bot=is_bot,
         outsider=not is_bot and markers.is_outsider(message, pr),
     )
-
-
-def _letters(words: str) -> str:
-    return re.sub(r"\W", "", words)
 
 
 def _hidden(message: Message) -> str | None:
     return "pending" if message.pending else "minimised" if message.minimised else None
 
 
-def _speaker(message: Message, pr: PullRequest) -> str:
-    outsider = markers.is_outsider(message, pr) and not findings.reader_for(message.author)
-    return f"@{text.one_line(message.author.login)}{' (outsider)' if outsider else ''}"
+def _quoted(reply: Word, pr: PullRequest) -> str:
+    outsider = markers.is_outsider(reply.message, pr) and not reply.by_bot
+    return f"@{text.one_line(reply.login)}{' (outsider)' if outsider else ''} replied:\n{reply.point.text}"
 
 
-def _is_our_remark(message: Message, kind: str, pr: PullRequest) -> bool:
-    """In the conversation we report and answer. A review of one's own work is there to be acted on, like any other."""
-    if markers.is_ours(message, pr):
-        return kind == "conversation" or remarks.reports_done(message.body)
-    return kind == "conversation" and bool(markers.trusted(message, pr))
-
-
-def _in_listing_order(found: list[_Found], everything: bool) -> list[Item]:
+def _in_listing_order(found: list[Found], everything: bool) -> list[Item]:
     """People first, then by severity and place. The first to make a point brings along those that repeat it."""
 
-    def rank(entry: _Found) -> tuple[bool, bool, int, str, int]:
-        item = entry.item
-        level = SEVERITIES.index(item.severity or "medium")
+    def rank(entry: Found) -> tuple[bool, bool, int, str, int]:
+        item, level = entry.item, SEVERITIES.index(entry.item.severity or "medium")
         return bool(item.closed), not entry.by_person, level, item.path or "", item.start_line or item.line or 0
 
     ranked = sorted((entry for entry in found if everything or not entry.item.closed or entry.item.earlier), key=rank)
-    points: dict[int, list[Item]] = {}
-    numbers = repeats.groups([entry.item for entry in ranked], [entry.words for entry in ranked])
-    for number, entry in zip(numbers, ranked, strict=True):
-        points.setdefault(number, []).append(entry.item)
     items: list[Item] = []
-    for point in points.values():
-        decided = next((item.earlier for item in point if item.earlier), None)
-        items += [
-            item._replace(same_as=point[0].id if at else None, earlier=item.earlier or decided)
-            for at, item in enumerate(point)
-            if everything or not item.closed
-        ]
-    return items
-
-
-def _about_the_head(pr: PullRequest) -> Iterator[str]:
-    if pr.failing_checks:
-        yield f"Failing checks: {_some(list(pr.failing_checks))}."
-    reviews = [m for m in pr.reviews if m.commit and not m.pending and not markers.is_ours(m, pr)]
-    if pr.head.sha:
-        # A bot that finds nothing new may only note the commit in its summary.
-        current = {
-            m.author.login for m in (*reviews, *pr.conversation) if pr.head.sha in m.commit or pr.head.sha in m.body
-        }
-        if behind := list(dict.fromkeys(m.author.login for m in reviews if m.author.login not in current)):
-            yield f"Not yet reviewed at the newest commit ({pr.head.sha[:7]}) by {_some(behind)}: more may come."
+    for group in repeats.groups([entry.item for entry in ranked], [entry.point.text for entry in ranked]):
+        decided = next((item.earlier for item in group if item.earlier), None)
+        for at, item in enumerate(group):
+            items.append(item._replace(same_as=group[0].id if at else None, earlier=item.earlier or decided))
+    return [item for item in items if everything or not item.closed]
 
 
 def _about_absent_findings(pr: PullRequest) -> Iterator[str]:
@@ -193,14 +168,13 @@ def _about_absent_findings(pr: PullRequest) -> Iterator[str]:
     for review in pr.reviews:
         if reader := findings.reader_for(review.author):
             reviews.setdefault(reader, []).append(review)
+    present = {str(message.id) for thread in pr.threads for message in thread.messages}
     for reader, own in reviews.items():
         login = own[0].author.login
         posted = sum(int(found[1]) for review in own if (found := reader.posted.search(review.body)))
         if posted > threads[reader]:
             yield f"{login} announces {text.count(posted, 'inline comment')}, but only {threads[reader]:,} are here."
+        elif absent := set(_THREAD_LINK.findall(own[-1].body)) - present:
+            yield f"{login} points to {text.count(len(absent), 'inline comment')}, of which none is here."
         if found := reader.withheld.search(own[-1].body):
             yield f"{login} keeps {text.count(int(found[1]), 'more finding')} on its own site."
-
-
-def _some(names: list[str]) -> str:
-    return text.first_few([text.plain_markdown(name[:80]) for name in names], _MOST_NAMED)

@@ -12,7 +12,9 @@ from holdwater.review.state.fetched import Index
 class Ledger:
     def __init__(self, pr: PullRequest) -> None:
         self._pr, self._index = pr, Index(pr)
-        self._items = {item.id: item for item in filter.sift(pr, everything=True).items}
+        # An unsure line that was taken up is open, whatever reply it had before.
+        items = (found.item._replace(closed=None) if found.doubt else found.item for found in filter.read(pr))
+        self._items = {item.id: item for item in items}
 
     def is_gone(self, entry: Entry) -> bool:
         return entry.id not in self._items
@@ -23,11 +25,10 @@ class Ledger:
             return None
         stands = self._items[entry.id].closed is not None
         for message in reversed(self._index.messages(entry.finding)[1:]):
-            for marker in markers.trusted(message, self._pr):
-                if marker.item == entry.id:
-                    is_new = message.id not in entry.finding.seen
-                    same = stands and marker.decision == entry.decision and self._is_last_word(entry, message)
-                    return (message, marker.decision) if is_new or same else None
+            if marker := markers.answering(entry.id, message, self._pr):
+                is_new = message.id not in entry.finding.seen
+                same = stands and marker.decision == entry.decision and self._is_last_word(entry, message)
+                return (message, marker.decision) if is_new or same else None
         return None
 
     def _is_last_word(self, entry: Entry, message: Message) -> bool:

@@ -38,6 +38,7 @@ class Code:
 class Section:
     summary: str = ""
     blocks: list[Block] = field(default_factory=list)
+    whole: bool = True  # false if it is never closed, and so holds all that follows
 
 
 Block = str | Code | Section
@@ -47,6 +48,8 @@ def parse(body: str, *, sections: bool = True) -> list[Block]:
     """Without `sections`, tags and quotes stay in the lines as they were typed."""
     scanner = _Scanner(sections)
     scanner.read(body.replace("\r\n", "\n").replace("\r", "\n").split("\n"), quotes=3 if sections else 0)
+    for section in scanner.open:
+        section.whole = False
     return scanner.open[0].blocks
 
 
@@ -56,6 +59,11 @@ def walk(blocks: list[Block]) -> Iterator[Block]:
         yield block
         if isinstance(block, Section):
             yield from walk(block.blocks)
+
+
+def lines_in(blocks: list[Block]) -> Iterator[str]:
+    """Every line of prose and every summary, at any depth."""
+    return (block if isinstance(block, str) else block.summary for block in walk(blocks) if not isinstance(block, Code))
 
 
 class _Scanner:

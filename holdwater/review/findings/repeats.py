@@ -16,17 +16,14 @@ _SHARED_WHEN_NEAR = 0.4
 _SHARED_ELSEWHERE = 0.6
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _COMMON = frozenset(
-    re.findall(
-        r"\w+",
-        """the and for that this with not but are was has have can will would could shoul when which from into than then
-        there these those its use used uses using consi inste line lines also only may does all any here more other
-        becau while being been code sugge propo fix chang add ensur make avoid""",
-    )
+    """the and for that this with not but are was has have can will would could shoul when which from into than then
+    there these those its use used uses using consi inste line lines also only may does all any here more other
+    becau while being been code sugge propo fix chang add ensur make avoid""".split()  # noqa: SIM905 (a word a line)
 )
 
 
-def groups(items: Sequence[Item], words: Sequence[str]) -> list[int]:
-    """For each item, a number that it shares with those that make its point. `words` are each finding's own."""
+def groups(items: Sequence[Item], words: Sequence[str]) -> list[list[Item]]:
+    """The items in their order, but that each brings along those that make its point. `words` are each one's own."""
     group = list(range(len(items)))
     ordered = sorted(group, key=lambda n: (items[n].path or "", items[n].start_line or items[n].line or 0))
     for _, in_file in groupby(ordered, key=lambda n: items[n].path):
@@ -37,7 +34,10 @@ def groups(items: Sequence[Item], words: Sequence[str]) -> list[int]:
             lead, best = max((_lead(items[numbers[at]], items[numbers[n]], stems[at], stems[n]), n) for n in before)
             if lead >= 0:
                 group[numbers[at]] = group[numbers[best]]
-    return group
+    points: dict[int, list[Item]] = {}
+    for number, item in zip(group, items, strict=True):
+        points.setdefault(number, []).append(item)
+    return list(points.values())
 
 
 def _stems(words: str) -> frozenset[str]:

@@ -17,6 +17,10 @@ class Marker(NamedTuple):
     decision: str
     after: int = 0  # the thread's newest message when the reply was decided; 0 where there is no thread
 
+    def fits(self, digest: str) -> bool:
+        """Whether the finding still has the words that were answered."""
+        return self.finding in ("", digest)
+
     def __str__(self) -> str:
         return f"<!-- holdwater:v{VERSION} {' '.join(f'{k}={v}' for k, v in self._asdict().items())} -->"
 
@@ -47,6 +51,24 @@ def is_ours(message: Message, pr: PullRequest) -> bool:
 def is_outsider(message: Message, pr: PullRequest) -> bool:
     """A person who is neither of those two, nor tied to the repository."""
     return not (message.author.is_bot or is_ours(message, pr) or message.author.association in _INSIDERS)
+
+
+def answering(item: str, message: Message, pr: PullRequest) -> Marker | None:
+    return next((marker for marker in trusted(message, pr) if marker.item == item), None)
+
+
+def in_conversation(pr: PullRequest) -> dict[str, list[tuple[Marker, Message]]]:
+    """Our answers to findings that have no thread, by item, the oldest first."""
+    answers: dict[str, list[tuple[Marker, Message]]] = {}
+    for message in pr.conversation:
+        for marker in trusted(message, pr):
+            answers.setdefault(marker.item, []).append((marker, message))
+    return answers
+
+
+def any_posted(pr: PullRequest) -> bool:
+    in_threads = (message for thread in pr.threads for message in thread.messages)
+    return any(trusted(message, pr) for message in (*in_threads, *pr.conversation))
 
 
 def trusted(message: Message, pr: PullRequest) -> list[Marker]:

@@ -5,7 +5,7 @@ from collections import Counter
 
 from holdwater.core import render as templates
 from holdwater.core import text
-from holdwater.review.findings.filter import Sifted
+from holdwater.review.findings.filter import LONGEST_LOGIN, Sifted
 from holdwater.review.findings.markdown import Code, parse
 from holdwater.review.model.pull_request import Item, PullRequest
 
@@ -24,6 +24,8 @@ def render(pr: PullRequest, sifted: Sifted) -> str:
         reasons=Counter(entry.why for entry in sifted.skipped).most_common(),
         warnings=sifted.warnings,
         unsure=sifted.unsure,
+        awaited=sifted.awaited,
+        longest_login=LONGEST_LOGIN,
     )
 
 

@@ -2,8 +2,8 @@
 
 import re
 
-from holdwater.review.findings.markdown import Block, Section, walk
-from holdwater.review.findings.reader import LINES, Reader, Reading, place_of
+from holdwater.review.findings.markdown import Block, Section
+from holdwater.review.findings.reader import LINES, Point, Reader, located
 
 _LOCATION = re.compile(rf"(?:`|<code>)(?P<path>[^`<>#]{{1,300}})#{LINES}")
 
@@ -12,28 +12,27 @@ class Bugbot(Reader):
     logins = ("cursor", "cursor-com")
     boilerplate = re.compile(r"verification test", re.IGNORECASE)
     filler = re.compile(
-        r"\*\*\w+ Severity\*\*$|\[?Fix in (?:Cursor|Web)|\W{0,2}Was this report helpful"
-        r"|Comment `(?:@?cursor review|bugbot)"
+        r"\*\*\w+ Severity\*\*$|\[?Fix in (?:Cursor|Web)|\W{0,2}Was this report helpful(?:\? Give feedback .{1,24}$)?"
+        r"|Comment `(?:@?cursor review|bugbot)(?:[\w` ]{1,24} to trigger another review on this PR)?"
+    )
+    status = re.compile(
+        r"\W*(?:Cursor )?Bugbot (?:has )?reviewed your changes[\w ]{0,30} found [\w ]{1,16} (?:bug|issue)s?"
+        r"|(?:Reviewed|Written) by \[Cursor Bugbot\]\S+ for commit \w+\..{1,50}Configure \[here\]\S+"
     )
     notice = re.compile(
-        r"^\W{0,8}(?:(?:Cursor )?Bugbot (?:has reviewed|reviewed|free trial|autofix|is |couldn)|Cursor Agent can help"
-        r"|PR Summary|This PR is being reviewed by|You have run out of)",
-        re.IGNORECASE,
+        r"(?i)^\W{0,8}(?:(?:Cursor )?Bugbot (?:has reviewed|reviewed|free trial|autofix|is |couldn)|PR Summary"
+        r"|Cursor Agent can help|This PR is being reviewed by|You have run out of)"
     )
     posted = re.compile(r"found (\d{1,6}) potential issue")
 
-    def body(self, blocks: list[Block]) -> Reading:
-        bugs: list[list[Block]] = []
+    def body(self, blocks: list[Block]) -> list[Point]:
+        parts: list[list[Block]] = [[]]
         for block in blocks:
             if isinstance(block, Section) and "Bug: " in block.summary[:16]:
-                bugs.append([block.summary, *block.blocks])
+                parts.append([block.summary, *block.blocks])
             elif isinstance(block, str) and block.startswith("### Bug: "):
-                bugs.append([block])
-            elif bugs:
-                bugs[-1].append(block)
-        findings = []
-        for bug in bugs:
-            lines = (block.summary if isinstance(block, Section) else block for block in walk(bug))
-            found = next(filter(None, (_LOCATION.search(line) for line in lines if isinstance(line, str))), None)
-            findings.append(self.comment(bug, place_of(found)) if found else self.comment(bug))
-        return Reading(findings) if findings else super().body(blocks)
+                parts.append([block])
+            else:
+                parts[-1].append(block)
+        bugs = [self.comment(bug, located(bug, _LOCATION)) for bug in parts[1:]]
+        return [*bugs, self.summary(parts[0])] if bugs else super().body(blocks)

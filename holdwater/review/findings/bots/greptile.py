@@ -2,22 +2,26 @@
 
 import re
 
-from holdwater.review.findings import prose
-from holdwater.review.findings.markdown import Block, Code, Section, walk
-from holdwater.review.findings.reader import LINES, Place, Point, Reader, Reading, place_of
+from holdwater.review.findings.markdown import Block, Code, walk
+from holdwater.review.findings.reader import LINES, Place, Point, Reader, place_of
 
-_UNPOSTED = re.compile(r"additional comments|comments outside diff", re.IGNORECASE)
-_SUMMARY = re.compile(r"greptile (?:overview|summary)|confidence score|^\W{0,6}PR Summary", re.IGNORECASE)
 _LINES_IN_PROMPT = re.compile(rf"Line: {LINES}$")
 
 
 class Greptile(Reader):
     logins = ("greptile-apps", "greptile-apps-staging")
     boilerplate = re.compile(
-        r"summary|overview|confidence|files? (?:changed|analysis)|diagram|flowchart", re.IGNORECASE
+        r"(?i)summary|overview|confidence|(?:important )?files? (?:changed|analysis)|(?:sequence )?diagram|flowchart"
     )
-    filler = re.compile(r"\W{0,2}(?:\d+ files? reviewed|No files reviewed|\[?Edit (?:Code Review|PR Review))")
+    filler = re.compile(
+        r"\W{0,2}(?:(?:\d+ files?|No files) reviewed(?:, \w+ comments?)?"
+        r"|\[?Edit (?:Code Review|PR Review)(?: (?:Agent|Bot) Settings\]\S+ \| \[Greptile\]\S+)?)"
+    )
+    status = re.compile(r"Note: If this suggestion doesn't match your team's coding style, .{1,60} for next time")
     notice = re.compile(r"^\W{0,4}(?:Too many files changed|Skipped: |Your free trial)")
+    overview = re.compile(r"(?i)greptile (?:overview|summary)|confidence score|^\W{0,6}PR Summary")
+    verdict = re.compile(r"(?i)confidence score\W{1,6}(?:(?P<clean>5)|\d)/5")
+    unposted = re.compile(r"(?i)additional comments|comments outside diff")
     heading = re.compile(
         rf"(?:\d+\. |\*\*(?=`[^`]+`\*\*))`(?P<path>[^`]{{1,300}})`(?:\*\*)?(?:, lines? {LINES})?(?: \(\[link\]\S+)?$"
     )
@@ -28,19 +32,3 @@ class Greptile(Reader):
             if found := next(filter(None, map(_LINES_IN_PROMPT.match, prompts)), None):
                 place = place_of(found, place.path)
         return super().comment(blocks, place)
-
-    def body(self, blocks: list[Block]) -> Reading:
-        reading = Reading()
-        rest: list[Block] = []
-        for at, block in enumerate(blocks):
-            if isinstance(block, Section) and _UNPOSTED.search(block.summary):
-                reading.add(block, self.entries(block.blocks))
-            elif isinstance(block, str) and block.startswith(("#", "<h")) and _UNPOSTED.search(block):
-                reading.add(Section(block), self.entries(blocks[at + 1 :]))
-                break
-            else:
-                rest.append(block)
-        titles = (block.summary if isinstance(block, Section) else block for block in rest)
-        if reading.findings or any(_SUMMARY.search(prose.undecorated(t)[:80]) for t in titles if isinstance(t, str)):
-            return self.with_unknown(reading, rest)
-        return super().body(rest)

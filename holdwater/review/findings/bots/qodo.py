@@ -2,8 +2,8 @@
 
 import re
 
-from holdwater.review.findings.markdown import Block, Section, walk
-from holdwater.review.findings.reader import LINES, Place, Point, Reader, Reading, place_of
+from holdwater.review.findings.markdown import Block, Section
+from holdwater.review.findings.reader import LINES, Point, Reader, located, unfolded
 
 _LAYOUT = re.compile(r"Code Review by Qodo|PR Reviewer Guide|PR Code Suggestions")
 _FOLD = re.compile(r"\bView \w+ \(\d+\)")
@@ -16,15 +16,16 @@ class Qodo(Reader):
         *("codiumai-pr-agent-free", "codiumai-pr-agent-pro"),
     )
     boilerplate = re.compile(
-        r"<s>|^(?:<\w{1,8}>){0,2}\W{0,4}(?:suggestion importance|previous (?:suggestions|reviews)|context sources"
-        r"|tip of the day|tool usage guide|evidence$|code$)",
-        re.IGNORECASE,
+        r"(?i)<s>(?:.*</s>.*)?|^(?:<\w{1,8}>){0,2}\W{0,4}(?:suggestion importance|previous (?:suggestions|reviews)"
+        r"|context sources|tip of the day|tool usage guide|evidence$|code$)"
     )
     filler = re.compile(
-        rf"\W{{0,8}}(?:{_LAYOUT.pattern}|Here are some key observations|Explore these optional|Latest suggestions up to"
-        r"|Estimated effort to review|PR contains tests|No (?:relevant tests|security concerns|major issues|code sugg)"
-        r"|Recommended focus areas|Bugs \(\d|Great, no issues|Qodo reviewed your code|To ensure code accuracy"
-        r"|Review updated until|Description$|Category\*\*|\[[ x]\] )"
+        rf"\W{{0,8}}(?:{_LAYOUT.pattern}|Here are some key observations(?: to aid the review process)?|Description$"
+        r"|Explore these optional(?: code suggestions)?|(?:Latest suggestions up to|Review updated until)(?: \w+$)?"
+        r"|Estimated effort to review|PR contains tests|No code sugg(?:estions found for the PR)?|No relevant tests"
+        r"|No (?:security concerns|major issues)(?: identified| detected)?|Recommended focus areas(?: for review)?"
+        r"|Bugs \(\d(?:.*\(\d+\))?|Great, no issues(?: found)?|Qodo reviewed your code(?: and found no .* review)?"
+        r"|To ensure code accuracy|Category\*\*(?:\W+Suggestion\W+Impact)?|\[[ x]\] (?:\W*Apply / Chat)?)"
         r"|(?:High|Medium|Low)?\s*(?:High-level|Possible issue|General|Security|Learned\s+best practice)?$"
     )
     notice = re.compile(
@@ -32,23 +33,16 @@ class Qodo(Reader):
     )
     fixed = re.compile(r"(?m)^<s>\d")
 
-    def body(self, blocks: list[Block]) -> Reading:
+    def body(self, blocks: list[Block]) -> list[Point]:
         if not any(isinstance(block, str) and _LAYOUT.search(block) for block in blocks[:8]):
             return super().body(blocks)
-        loose = self.comment([block for block in blocks if not isinstance(block, Section)])
-        return Reading([*self._sections(blocks), *([loose] if loose.text else [])])
+        return [*self._sections(blocks), self.comment(unfolded(blocks))]
 
     def _sections(self, blocks: list[Block]) -> list[Point]:
         findings: list[Point] = []
         for block in blocks:
             if isinstance(block, Section) and _FOLD.search(block.summary):
                 findings += self._sections(block.blocks)
-            elif isinstance(block, Section) and (finding := self.comment([block], _place(block))).text:
-                findings.append(finding)
+            elif isinstance(block, Section):
+                findings.append(self.comment([block], located(block.blocks, _LOCATION)))
         return findings
-
-
-def _place(section: Section) -> Place:
-    lines = (block.summary if isinstance(block, Section) else block for block in walk(section.blocks))
-    found = next(filter(None, (_LOCATION.search(line) for line in lines if isinstance(line, str))), None)
-    return place_of(found) if found else Place()

@@ -1,33 +1,16 @@
-"""Bots that report on builds, previews, coverage and paperwork, and review nothing outside a thread."""
+"""Bots that report on builds, previews, coverage and paperwork. Outside a thread, each report is an unsure line."""
 
-from holdwater.review.findings.markdown import Block
-from holdwater.review.findings.reader import Reader, Reading
+import re
+
+from holdwater.review.findings.reader import Reader
 
 
 class Service(Reader):
     logins = (
         *("vercel", "netlify", "cloudflare-workers-and-pages", "cloudflare-pages", "railway-app", "render", "supabase"),
         *("codecov", "codecov-commenter", "coveralls", "codspeed-hq", "sonarcloud", "sonarqubecloud", "nx-cloud"),
-        *(
-            "dependabot",
-            "renovate",
-            "changeset-bot",
-            "pkg-pr-new",
-            "mergify",
-            "stale",
-            "linear",
-            "height",
-            "gitauto-ai",
-        ),
-        *(
-            "claassistant",
-            "cla-assistant",
-            "google-cla",
-            "linux-foundation-easycla",
-            "codesandbox",
-            "bolt-new-by-stackblitz",
-        ),
+        *("dependabot", "renovate", "changeset-bot", "pkg-pr-new", "mergify", "stale", "linear", "height"),
+        *("claassistant", "cla-assistant", "google-cla", "linux-foundation-easycla"),
+        *("gitauto-ai", "codesandbox", "bolt-new-by-stackblitz"),
     )
-
-    def body(self, blocks: list[Block]) -> Reading:
-        return Reading()
+    notice = re.compile("")

@@ -2,21 +2,25 @@
 
 import re
 
-from holdwater.review.findings.markdown import Block, Section
-from holdwater.review.findings.reader import Reader, Reading
+from holdwater.review.findings.markdown import Block
+from holdwater.review.findings.reader import Point, Reader, unfolded
 
 _GREETING = re.compile(r"Hey\b.{0,60}I've (?:reviewed|found|left)")
 _LABEL = re.compile(r"\*\*\W{0,3}(issue|suggestion|nitpick|security)(?: \((\w+)\))?")
-# These bullets link to the review's own threads.
-_POINTERS = re.compile(r"\W{0,4}(?:Blocking|Security) issues\W{0,4}$", re.IGNORECASE)
-_POINTER = re.compile(r"[-*] .*\(\[link\]\(|[-*] .*\(<a href")
+# A heading, and its bullets that link to the review's own threads.
+_POINTER = re.compile(r"(?i:\W{0,4}(?:Blocking|Security) issues\W{0,4}$)|[-*] .*\((?:\[link\]\(|<a href)")
 
 
 class Sourcery(Reader):
     logins = ("sourcery-ai", "sourceryai", "sourcery-ai-experiments")
-    boilerplate = re.compile(r"sourcery is free|what I looked at|tips and commands", re.IGNORECASE)
+    boilerplate = re.compile(
+        r"(?i)sourcery is free(?: for open source .* sharing them)?|(?:here's )?what I looked at(?: during the review)?"
+        r"|tips and commands"
+    )
     filler = re.compile(
-        rf"{_GREETING.pattern}|\W{{0,4}}(?:Overall|General) (?:Comments|suggestions)|Help me be more useful"
+        rf"{_GREETING.pattern}(?:[\W\d]+(?:your changes|and|they look great|here's some feedback|found|left|some|other"
+        r"|security|issues?|that need to be addressed|high level feedback))*"
+        r"|\W{0,4}(?:Overall|General) (?:Comments|suggestions)|Help me be more useful(?:! .* your reviews)?"
     )
     notice = re.compile(
         r"Reviewer's Guide|^Sorry @|Sourcery (?:is reviewing|has skipped)|We've reviewed this pull request"
@@ -29,13 +33,9 @@ class Sourcery(Reader):
             return super().severity(lines)
         return "high" if "security" in label.groups() else "medium" if label[1] == "issue" else "low"
 
-    def body(self, blocks: list[Block]) -> Reading:
+    def body(self, blocks: list[Block]) -> list[Point]:
         if not any(isinstance(block, str) and _GREETING.match(block) for block in blocks[:5]):
             return super().body(blocks)
-        points: list[Block] = [
-            block
-            for block in blocks
-            if not isinstance(block, Section)
-            and not (isinstance(block, str) and (_POINTERS.match(block) or _POINTER.match(block)))
-        ]
-        return self.with_unknown(Reading(self.entries(points)), blocks)
+        pointers: list[Block] = [line for line in blocks if isinstance(line, str) and _POINTER.match(line)]
+        points = [block for block in unfolded(blocks) if not (isinstance(block, str) and _POINTER.match(block))]
+        return [*self.entries(points), *self.sections(blocks), self.summary(pointers)]
