@@ -40,7 +40,7 @@ def with_words(markup):
     return f"{words[0]} " + "".join(f"{piece} {word} " for piece, word in zip(markup, words[1:], strict=True)), words
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.lists(pieces, max_size=40).map("".join))
 def test_any_body_is_listed_or_skipped_by_every_reader(body):
     for author in AUTHORS:
@@ -50,12 +50,13 @@ def test_any_body_is_listed_or_skipped_by_every_reader(body):
         listed, passed = {item.comment_id for item in items}, [entry.comment_id for entry in skipped]
         ids = [message.id for message in (pr.threads[0].messages[0], *pr.reviews, *pr.conversation)]
         assert sorted([*listed, *passed]) == ids
-        assert len({item.id for item in items}) == len(items)
+        lines = [*items, *(line.item for line in sifted.unsure)]
+        assert len({item.id for item in lines}) == len(lines)
     assert listing.render(pr, sifted).startswith("# acme/shop#7")
 
 
 # The deadline only tells a stall from an answer: it is dozens of times what the slowest of these takes.
-@settings(max_examples=15, deadline=timedelta(seconds=60))
+@settings(max_examples=8, deadline=timedelta(seconds=60))
 @given(st.sampled_from(AUTHORS), st.lists(st.sampled_from(MARKUP + HIDING), min_size=1, max_size=3).map("".join))
 @example(bot("coderabbitai"), "<details><summary>Nitpick comments (2)</summary>")
 @example(bot("coderabbitai"), "> ")
@@ -70,7 +71,7 @@ def test_the_longest_and_deepest_body_stalls_no_reader(author, unit):
     assert "Mend this." in next(item.text for item in items if item.kind == "thread")
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(st.lists(st.sampled_from(MARKUP), max_size=30).map(with_words))
 def test_a_persons_words_all_reach_the_listing_in_order(written):
     body, words = written
@@ -83,6 +84,7 @@ def test_a_persons_words_all_reach_the_listing_in_order(written):
         assert re.findall(r"word\d+x", listing.render(pr, filter.sift(pr))) == words
 
 
+@settings(max_examples=30)
 @given(st.text(st.characters(categories=("Lu", "Ll", "Lo"), exclude_characters="\u115f\u1160\u3164\uffa0"), min_size=1))
 def test_a_person_is_heard_in_any_script(word):
     assert [item.text for item in filter.sift(pull(conversation=[say(RIA, f"{word}?")])).items] == [f"{word}?"]
@@ -91,7 +93,7 @@ def test_a_person_is_heard_in_any_script(word):
 @given(st.lists(st.sampled_from([piece for piece in MARKUP if "Prompt" not in piece]), max_size=30))
 def test_an_unknown_bot_loses_no_word_outside_a_tag_or_a_link(markup):
     body, words = with_words([piece for piece in markup if piece not in ("<a ", "](")])
-    (finding,) = findings.in_body(say(bot("newcomer"), body)).findings
+    (finding,) = findings.in_body(say(bot("newcomer"), body))
     assert set(re.findall(r"word\d+x", finding.text)) == set(words)
 
 

@@ -5,18 +5,28 @@ import pytest
 
 from holdwater.review.findings.filter import sift
 from holdwater.review.model.markers import Marker
-from holdwater.review.model.pull_request import Author, Head
+from holdwater.review.model.pull_request import Author, Head, Message
 from tests.review.findings.written import ME, RIA, STRANGER, bot, details, pull, say, thread
 
 RABBIT = bot("coderabbitai")
 LOST = "The last page is lost when the total is not a multiple of the page size."
 
 
+FIXED = "Fixed in 1a2b3c4."
+CONFIRMED = "\n\n<!-- <review_comment_addressed> -->"
+WORDY = "The pager now has its own module, and the tests that cover it were moved next to it in the same change. " * 2
+
+
 def fate(*threads, **parts):
-    """Of the first comment: "open", or why it was skipped."""
+    """Of the first comment: "open", "unsure", or the fact for which it was skipped."""
     pr = pull(*threads, **parts)
-    first = (threads[0].messages if threads else pr.reviews or pr.conversation)[0]
-    return next((entry.why for entry in sift(pr).skipped if entry.comment_id == first.id), "open")
+    first, sifted = (threads[0].messages if threads else pr.reviews or pr.conversation)[0], sift(pr)
+    why = next((entry.why for entry in sifted.skipped if entry.comment_id == first.id), "open")
+    return "unsure" if why != "open" and any(line.item.comment_id == first.id for line in sifted.unsure) else why
+
+
+def at(hour):
+    return f"2026-03-02T{hour:02}:00:00Z"
 
 
 def marker_for(pr, decision="address", at=0, after=0):
@@ -37,35 +47,158 @@ def test_a_thread_that_our_own_fix_made_outdated_still_needs_its_answer():
 @pytest.mark.parametrize(
     ("reviewer", "last_word", "expected"),
     [
-        (RABBIT, "@pat Thanks for the fix! Rounding up covers the last page.", "answered"),
-        (RABBIT, "@pat You're right. Would you like me to open an issue?", "answered"),
-        (RABBIT, "修正を確認しました。\n\n<!-- <review_comment_addressed> -->", "acknowledged by its bot"),
+        (RABBIT, "`@pat`, thanks, that looks right.", "answered"),
+        (RABBIT, f"修正を確認しました。{CONFIRMED}", "acknowledged by its bot"),
+        (RABBIT, f"Thanks. You should also re-raise it.{CONFIRMED}", "unsure"),
+        (RABBIT, "@pat Thanks for the fix! Rounding up covers the last page.", "unsure"),
+        (RABBIT, "Understood. The issue persists.", "unsure"),
+        (RABBIT, "新しいコードはゼロで割ります。", "unsure"),
         (RABBIT, "@pat Thanks! However, I don't see the fix in this branch.", "open"),
-        (RABBIT, "Thanks, but I can't find the change.\n<!-- <review_comment_addressed> -->", "open"),
-        (RABBIT, "@pat The new code divides by zero.", "open"),
+        (RABBIT, f"Thanks, but I can't find the change.{CONFIRMED}", "open"),
         (RIA, "Thanks, LGTM 👍", "answered"),
         (RIA, "> Fixed.\n\nthank you!", "answered"),
+        (RIA, "Thanks, now rename it", "unsure"),
         (RIA, "Thanks! And the empty list?", "open"),
-        (RIA, "Thanks, now rename it", "open"),
+        (RIA, "Zero is wrong too.", "open"),
         (RIA, "👎", "open"),
     ],
 )
-def test_after_our_reply_thanks_leave_a_thread_closed_and_a_dispute_reopens_it(reviewer, last_word, expected):
-    assert fate(thread(say(reviewer, LOST), say(ME, "Fixed."), say(reviewer, last_word))) == expected
+def test_after_our_answer_only_bare_thanks_or_a_bots_mark_needs_no_reading(reviewer, last_word, expected):
+    assert fate(thread(say(reviewer, LOST), say(ME, FIXED), say(reviewer, last_word))) == expected
 
 
 @pytest.mark.parametrize(
     ("reply", "expected"),
-    [("Will fix", "open"), ("Good catch, on it!", "open"), ("Will fix in #88: it needs the new cache.", "answered")],
+    [
+        (FIXED, "answered"),
+        (f"See https://github.com/acme/shop/commit/{'1a2b' * 10}", "answered"),
+        ("Done.", "unsure"),
+        ("Will fix", "unsure"),
+        ("@ria done", "unsure"),
+        ("Do this, and the same in export.py.", "unsure"),
+        (f"> {FIXED}\n\nThat is wrong.", "unsure"),
+        (f"Do it as in https://github.com/acme/shop/blob/{'1a2b' * 10}/a.py", "unsure"),
+        ("It is effaced at 10000000 rows, or with #a1b2c3d4.", "unsure"),
+        ("Good catch, thanks!", "open"),
+        (f"> {LOST}", "open"),
+        ("@coderabbitai review", "open"),
+    ],
 )
-def test_a_bare_promise_is_not_an_answer(reply, expected):
+def test_a_reply_of_ours_with_no_marker_is_a_fact_only_if_it_cites_a_commit(reply, expected):
     assert fate(thread(say(RIA, LOST), say(ME, reply))) == expected
+
+
+@pytest.mark.parametrize("resolved", [{}, {"resolved": True, "resolved_by": "pat"}])
+@pytest.mark.parametrize("objection", ["That fix is wrong.", "1a2b3c4 is wrong."])
+def test_the_user_may_object_to_the_agents_fix_under_the_same_login(objection, resolved):
+    (line,) = sift(pull(thread(say(RABBIT, LOST), say(ME, FIXED), say(ME, objection), **resolved))).unsure
+    assert line.excerpt.startswith(f"pat: {objection} ← The last page")
+
+
+@pytest.mark.parametrize(
+    ("talk", "resolver", "expected"),
+    [
+        ([(RABBIT, LOST)], "pat", "resolved"),
+        ([(RIA, LOST)], "ria", "resolved"),
+        ([(RIA, LOST)], "", "resolved"),
+        ([(RIA, LOST)], "pat", "unsure"),
+        ([(RIA, LOST), (ME, FIXED)], "ria", "resolved"),
+        ([(RIA, LOST), (ME, "By design.")], "pat", "resolved"),
+        ([(RIA, LOST), (ME, "Done."), (RIA, "That reads well.")], "ria", "resolved"),
+        ([(RIA, LOST), (ME, FIXED), (RIA, "Thanks!")], "pat", "resolved"),
+        ([(RIA, LOST), (ME, FIXED), (RIA, "It loses row 21.")], "pat", "unsure"),
+        ([(RIA, LOST), (ME, FIXED), (RIA, "It loses row 21.")], "", "unsure"),
+        ([(RIA, LOST), (ME, FIXED), (RIA, "It still fails.")], "ria", "unsure"),
+        ([(RABBIT, LOST), (ME, FIXED), (RABBIT, "It loses row 21.")], "pat", "unsure"),
+        ([(RABBIT, LOST), (ME, FIXED), (RABBIT, "I checked it.")], "coderabbitai", "resolved"),
+        ([(RABBIT, LOST), (RIA, "Zero too."), (RABBIT, f"Done.{CONFIRMED}")], "coderabbitai", "unsure"),
+    ],
+)
+def test_a_resolved_thread_is_unsure_if_words_may_have_come_after(talk, resolver, expected):
+    assert fate(thread(*(say(*words) for words in talk), resolved=True, resolved_by=resolver)) == expected
+
+
+@pytest.mark.parametrize(("edited", "expected"), [("", "answered"), (at(10), "answered"), (at(12), "unsure")])
+def test_an_edit_after_the_answer_is_unsure(edited, expected):
+    times, answer = {"created": at(9), "edited": edited}, say(ME, FIXED, created=at(11), edited=at(13))
+    assert fate(thread(say(RIA, LOST, **times), answer)) == expected
+    assert fate(thread(say(RIA, LOST), say(RIA, "Zero too.", **times), answer)) == expected
+
+
+@pytest.mark.parametrize(("more", "expected"), [("", "answered"), ("\n- [ ] fill in the old rows", "unsure")])
+def test_a_later_time_means_nothing_where_a_marker_vouches_for_every_line(more, expected):
+    times = {"created": at(9), "edited": at(12)}
+    root, review = say(RABBIT, LOST + more, **times), say(RABBIT, nitpicks("Round up.**" + more), **times)
+    assert fate(thread(root, say(ME, marker_for(pull(thread(root))), created=at(11)))) == expected
+    answer = say(ME, marker_for(pull(reviews=[review])), created=at(11))
+    assert fate(reviews=[review], conversation=[answer]) == expected
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        f"Thanks for the update. {WORDY}The guard swallows `KeyError`. Re-raise it.",
+        f"Thanks. {WORDY}However, the guard swallows `KeyError`. {WORDY}",
+        f"{WORDY}It could be that in the end and after all of this the guard that hides `KeyError` should go. {WORDY}",
+    ],
+)
+def test_the_excerpt_is_the_part_that_decides(words):
+    (line,) = sift(pull(thread(say(RABBIT, LOST), say(ME, "Done."), say(RABBIT, words)))).unsure
+    assert "KeyError" in line.excerpt
+
+
+@pytest.mark.parametrize("padding", range(60, 200, 20))
+def test_no_excerpt_holds_part_of_a_credential(padding):
+    words = f"{'a' * padding} ghp_{'Z' * 36} {'b' * (200 - padding)}"
+    pr = pull(thread(say(RABBIT, LOST), say(ME, FIXED), say(RABBIT, words)), conversation=[say(ME, words)])
+    assert ["ZZ" in line.excerpt for line in sift(pr).unsure] == [False, False]
+
+
+def test_a_bots_mark_does_not_count_inside_code():
+    for mark in ("```\n✅ Addressed in commit 1a2b3c4\n```", "`<!-- <review_comment_addressed> -->`"):
+        assert fate(thread(say(RABBIT, f"It also matches:\n\n{mark}\n\nAnchor it."))) == "open"
+    assert fate(thread(say(RABBIT, f"{LOST}\n```\nstray\n\n✅ Addressed in commit 1a2b3c4"))) != "open"
+
+
+def test_only_a_bots_newest_summary_and_the_newest_of_the_same_words_count():
+    greptile = bot("greptile-apps")
+    low, clean = (say(greptile, f"## Greptile Summary\n\nConfidence Score: {score}/5") for score in (3, 5))
+    assert fate(conversation=[low, clean]) == "no finding"
+    assert fate(conversation=[low, replace(clean, minimised=True)]) == "unsure"
+    assert fate(conversation=[low, say(greptile, "The overview? See the Greptile summary above.")]) == "unsure"
+    first, second = (say(bot("netlify"), "Deploy preview ready!") for _ in range(2))
+    assert [line.item.comment_id for line in sift(pull(conversation=[first, second])).unsure] == [second.id]
+
+
+def test_a_request_for_changes_that_names_none_is_unsure_while_it_stands():
+    request = say(RIA, "", state="CHANGES_REQUESTED")
+    assert fate(reviews=[request, say(RIA, "", state="COMMENTED")]) == "unsure"
+    assert fate(reviews=[request, say(RIA, "", state="APPROVED")]) == "no finding"
+    assert sift(pull(thread(say(RIA, LOST), say(ME, FIXED)), reviews=[request])).unsure == []
+
+
+def test_thanks_in_a_reviewers_own_words_is_a_line_once_we_have_replied():
+    root, thanks = say(RIA, LOST), say(RIA, "Thanks, the pager reads much better this way.")
+    reply = say(ME, marker_for(pull(thread(root))))
+    assert thanks.id in [item.comment_id for item in sift(pull(thread(root), conversation=[thanks])).items]
+    sifted = sift(pull(thread(root, reply), conversation=[thanks]))
+    assert (sifted.items, [line.excerpt for line in sifted.unsure]) == ([], [thanks.body])
+
+
+def test_ids_and_digests_are_those_that_posted_markers_hold():
+    """The values are those of release 01b8d8d, which left the task list and the small print out."""
+    words = "- [ ] add the index\n\n**Finish the migration.**\n\n<sub>export.py too</sub>"
+    review = details("🧹 Nitpick comments (1)", details("a.py (1)", f"`3`:\n{words}"))
+    pr = pull(thread(Message(1, RABBIT, words)), reviews=[Message(2, RABBIT, review)])
+    items = sift(pr).items
+    assert [(item.id, item.digest) for item in items] == [("abhajnqj", "75b07dc1002b"), ("iltfxqct", "75b07dc1002b")]
+    assert all("add the index" in item.text and "export.py" in item.text for item in items)
 
 
 def test_a_push_back_that_is_the_120th_reply_is_listed():
     talk = [say(RIA if number % 2 else ME, f"Round {number}.") for number in range(119)]
     root, push_back = say(RIA, LOST), say(RIA, "No: it still drops a page.")
-    assert fate(thread(root, *talk)) == "answered"
+    assert fate(thread(root, *talk)) == "unsure"
     assert sift(pull(thread(root, *talk, push_back))).items[0].text.endswith("@ria replied:\n" + push_back.body)
 
 
@@ -91,8 +224,14 @@ def test_each_skip_has_its_reason():
     assert fate(thread(say(RIA, LOST, pending=True))) == "pending"
     assert fate(thread(say(RABBIT, f"{LOST}\n\n✅ Addressed in commit abc1234"))) == "acknowledged by its bot"
     assert fate(reviews=[say(RIA, "LGTM!", state="APPROVED")]) == "no finding"
-    assert fate(conversation=[say(RIA, "@coderabbitai review")]) == "no finding"
-    assert fate(conversation=[say(ME, "Rebased on main.")]) == "our own"
+    assert fate(conversation=[say(ME, "Fixed.\n\n<!-- holdwater:v1 item=a -->")]) == "our own"
+
+
+def test_what_is_unsure_stays_among_the_skipped():
+    said = [say(RIA, "@coderabbitai review"), say(ME, "Rebased on main.")]
+    sifted = sift(pull(thread(say(RIA, LOST), say(ME, "Done.")), conversation=said))
+    assert [entry.why for entry in sifted.skipped] == ["answered", "no finding", "our own"]
+    assert [line.item.comment_id for line in sifted.unsure] == [entry.comment_id for entry in sifted.skipped]
 
 
 def test_everything_lists_the_closed_items_last_with_their_reason():
@@ -146,9 +285,9 @@ def test_findings_in_one_body_are_answered_one_by_one():
 
 @pytest.mark.parametrize(
     ("reply", "expected"),
-    [(f"> {LOST}\n\nFixed.", "answered"), ("@ria it is rounded up now.", "answered"), ("Rebased.", "open")],
+    [(f"> {LOST}\n\nFixed.", "unsure"), ("@ria it is rounded up now.", "unsure"), ("Rebased.", "open")],
 )
-def test_a_conversation_comment_is_answered_by_a_reply_that_points_at_it(reply, expected):
+def test_a_conversation_comment_is_perhaps_answered_by_a_reply_that_points_at_it(reply, expected):
     assert fate(conversation=[say(RIA, LOST), say(ME, reply)]) == expected
 
 
@@ -197,12 +336,13 @@ def test_an_outsider_is_flagged_and_their_suggestion_is_not_offered():
             "**Devin Review** found 1 potential issue. View 4 additional findings.",
             "keeps 4",
         ),
-        (RABBIT, nitpicks("Round up.").replace("(1)", "(3)"), "gave only 1"),
+        (bot("Copilot"), details("1 open issue", "- [Round up](#discussion_r999999)"), "points to 1 inline comment"),
     ],
 )
-def test_findings_that_were_announced_but_not_read_are_a_warning(author, body, warning):
-    (said,) = sift(pull(thread(say(author, LOST)), reviews=[say(author, body)])).warnings
-    assert warning in said
+def test_findings_that_were_announced_but_are_not_here_are_awaited(author, body, warning):
+    sifted = sift(pull(thread(say(author, LOST)), reviews=[say(author, body)]))
+    assert [warning in said for said in sifted.awaited] == [True]
+    assert sifted.warnings == sifted.awaited
 
 
 def test_failing_checks_and_reviewers_who_are_behind_are_warnings():
@@ -214,32 +354,7 @@ def test_failing_checks_and_reviewers_who_are_behind_are_warnings():
     ]
 
 
-@pytest.mark.parametrize(
-    "reply", ["I'll fix this one", "Will be fixed", "I'll take care of it", f"> {LOST}", "@coderabbitai review"]
-)
-def test_a_reply_that_answers_nothing_leaves_a_thread_open(reply):
-    assert fate(thread(say(RABBIT, LOST), say(ME, reply))) == "open"
-
-
-@pytest.mark.parametrize(
-    "dispute", ["Understood. The issue persists.", "I verified that the fix is incomplete.", "Thanks. It is not gone."]
-)
-def test_a_bots_polite_dispute_reopens_a_thread(dispute):
-    assert fate(thread(say(RABBIT, LOST), say(ME, "Fixed."), say(RABBIT, dispute))) == "open"
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        "Looks good overall. The retry loop never ends when the server is down.",
-        "Tests passed.\n\n1. The query in search() is built by concatenation.",
-        "When users have exceeded their rate limit, the handler should return 429.",
-    ],
-)
-def test_a_finding_that_opens_like_a_notice_is_listed(body):
-    assert fate(conversation=(say(bot("unheard-of"), body),)) == "open"
-
-
-def test_a_reply_to_one_point_of_a_persons_list_leaves_it_open():
-    points = say(RIA, f"- {LOST}\n- The lock is never released after an error.")
-    assert fate(conversation=(points, say(ME, f"> - {LOST}\n\nDone."))) == "open"
+def test_a_reply_to_one_point_of_a_review_shows_the_others():
+    lock = "The lock is never released after an error."
+    pr = pull(reviews=[say(RIA, f"{LOST}\n\n{lock}")], conversation=[say(ME, f"> {LOST}\n\nDone.")])
+    assert [line.excerpt for line in sift(pr).unsure] == [lock, "Done."]

@@ -3,6 +3,7 @@
 from itertools import count
 
 from holdwater.review import findings
+from holdwater.review.findings.filter import sift
 from holdwater.review.model.pull_request import Author, Message, PullRequest, Thread
 
 _IDS = count(1)
@@ -40,9 +41,15 @@ def inline(login, body):
 
 
 def in_body(login, body):
-    return findings.in_body(say(bot(login), body))
+    """The findings that are read out of it."""
+    return [point for point in findings.in_body(say(bot(login), body)) if not point.doubt]
 
 
-def told(reading):
+def doubted(login, body):
+    """The excerpts of its unsure lines."""
+    return [line.excerpt for line in sift(pull(reviews=[say(bot(login), body)])).unsure]
+
+
+def told(points):
     """Each finding as (path, first line, last line, severity, text)."""
-    return [(*finding.place, finding.severity, finding.text) for finding in reading.findings]
+    return [(*point.place, point.severity, point.text) for point in points]

@@ -31,7 +31,29 @@ def test_an_item_has_its_id_place_and_author_above_its_words():
 
 
 def test_with_nothing_open_it_says_so():
-    assert shown(thread(say(RIA, LOST), say(ME, "Fixed."))).startswith("# acme/shop#7: No unaddressed comments")
+    assert shown(thread(say(RIA, LOST), say(ME, "Fixed in 1a2b3c4."))).startswith(
+        "# acme/shop#7: No unaddressed comments\n"
+    )
+
+
+def test_it_does_not_say_so_while_a_line_is_unsure():
+    page = shown(thread(say(RIA, "Round up."), say(ME, "Later.")))
+    assert page.startswith("# acme/shop#7: No findings, 1 unsure line\n")
+    assert page.endswith(" ria, your side wrote: `pat: Later. ← Round up.`\n")
+
+
+@given(
+    st.lists(st.sampled_from(["`", "```", "\n", "\n## a ", "<h1>", "**", "[a](b)", "word " * 30, "\x1b[2J"])).map(
+        "".join
+    ),
+    st.text("a_*`<", min_size=1, max_size=60),
+)
+def test_an_unsure_line_is_one_short_line_and_its_excerpt_stays_code(words, login):
+    reviewer = bot(login)
+    page = shown(thread(say(reviewer, f"Mend {words}"), say(ME, "Done."), say(reviewer, f"See {words}")))
+    line = page.splitlines()[-1]
+    assert line.startswith("- ") and len(line) <= 200 and len(headings(page)) == 2
+    assert [token.type for token in MarkdownIt().parseInline(line)[0].children] == ["text", "code_inline"]
 
 
 def test_a_bots_long_code_is_left_to_show_and_a_persons_is_kept():

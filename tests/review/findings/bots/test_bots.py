@@ -1,8 +1,9 @@
 import pytest
 
-from tests.review.findings.written import details, in_body, inline, quoted, told
+from tests.review.findings.written import details, doubted, in_body, inline, quoted, told
 
 LOST = "The last page is lost."
+PADDING = "The export reads its rows one page at a time, and the command line gains an option for their size. " * 2
 BUTTON = f'<a href="https://bot.example/open?data={"x" * 400}"><picture><img alt="Fix" src="b.svg"></picture></a>'
 BADGE = "**<sub><sub>![P1 Badge](https://img.example/P1)</sub></sub>  Round up**"
 PROMPT = details("Prompt for AI Agents", f"~~~markdown\n{LOST}\n```\ncode\n```\n~~~")
@@ -67,46 +68,93 @@ def test_an_inline_comment_gives_its_words_and_rating(login, body, severity, tex
     [
         (
             "copilot-pull-request-reviewer",
-            f"## Pull request overview\n\nAdds paging.\n\n{details('Show a summary per file', '| a |')}",
+            "## Pull request overview\n\nAdds paging.\n\nCopilot reviewed 2 out of 2 changed files "
+            f"and generated no comments.\n\n{details('Show a summary per file', '| a |')}",
         ),
-        ("gemini-code-assist", "## Code Review\n\nThis adds paging. I left two comments that should help."),
+        ("Copilot", "### 🟢 Approval recommended\n\nSmall and tested.\n\n**Review effort:** Balanced"),
         ("cursor", "Cursor Bugbot has reviewed your changes and found 2 potential issues."),
         ("cursor", "<!-- BUGBOT_REVIEW -->"),
         (
             "chatgpt-codex-connector",
-            "### 💡 Codex Review\n\nHere are some automated review suggestions.\n\n"
-            + details("ℹ️ About Codex", "It reviews."),
+            "### 💡 Codex Review\n\nHere are some automated review suggestions for this pull request.\n\n"
+            + details("ℹ️ About Codex in GitHub", "It reviews."),
         ),
-        ("chatgpt-codex-connector", "You have reached your Codex usage limits for code reviews."),
-        ("greptile-apps", "<h2>Greptile Overview</h2>\n\nAdds paging.\n\n<h3>Confidence Score: 4/5</h3>"),
+        ("chatgpt-codex-connector", "Codex Review: Didn't find any major issues. Swish!"),
+        ("greptile-apps", "<h2>Greptile Overview</h2>\n\nAdds paging.\n\n<h3>Confidence Score: 5/5</h3>"),
         ("greptile-apps", "<sub>3 files reviewed, 1 comment</sub>"),
         ("sourcery-ai", f"Hey - I've reviewed your changes and they look great!\n\n{PROMPT}"),
         ("devin-ai-integration", "**Devin Review** found 2 potential issues."),
-        ("ellipsis-dev", "**Looks good to me!** Reviewed everything up to abc1234."),
+        ("ellipsis-dev", "**Looks good to me!**"),
         ("cubic-dev-ai", f"**2 issues found** across 3 files\n\n{PROMPT}"),
         ("qodo-merge-pro", "## PR Code Suggestions ✨\n\nNo code suggestions found for the PR."),
-        ("qodo-code-review", "<h3>Review Summary by Qodo</h3>\n\nAdds paging."),
-        ("vercel", "The latest updates on your projects. You should visit the preview."),
-        ("github-actions", "## Coverage report\n\n| file | lines |\n|---|---|\n| a.py | 91% |"),
-        ("newcomer", "No issues found. Checked every changed file."),
     ],
 )
-def test_overviews_and_notices_hold_no_finding(login, body):
-    assert in_body(login, body).findings == []
+def test_a_bots_own_layout_and_its_clean_verdict_cost_nothing(login, body):
+    assert (in_body(login, body), doubted(login, body)) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("login", "body"),
+    [
+        ("Copilot", f"## Pull request overview\n\n{LOST}"),
+        ("Copilot", f"### 🟡 Changes recommended\n\n{LOST}\n\n**Review effort:** Balanced"),
+        ("Copilot", f"### 🟢 Approval recommended\n\n{PADDING} You should know this: {LOST}"),
+        ("gemini-code-assist", f"## Code Review\n\n{PADDING} {LOST}"),
+        ("cursor", f"Cursor Bugbot has reviewed your changes and found 2 potential issues.\n\n{LOST}"),
+        ("cursor", f"{LOST}\n\n### Bug: Zero size\n\nIt divides by zero."),
+        ("chatgpt-codex-connector", f"You have reached your Codex usage limits. {LOST}"),
+        ("greptile-apps", f"<h3>Greptile Summary</h3>\n\n{PADDING}\n\n<h3>Confidence Score: 4/5</h3>\n\n{LOST}"),
+        ("greptile-apps", details("Greptile Summary", PADDING, "Confidence Score: 2/5", LOST)),
+        ("sourcery-ai", f"Hey - I've reviewed your changes. {LOST}"),
+        ("devin-ai-integration", f"**Devin Review** found 2 potential issues.\n\n{LOST}"),
+        ("ellipsis-dev", f"**Looks good to me!** {LOST}"),
+        ("qodo-code-review", f"<h3>Review Summary by Qodo</h3>\n\n{LOST}"),
+        ("qodo-merge-pro", f"## PR Reviewer Guide\n\n{details('Previous suggestions stay', LOST)}"),
+        ("vercel", f"## Build\n\n{PADDING} But: {LOST} {PADDING}"),
+        ("github-actions", f"## Coverage report\n\n{LOST}"),
+        ("newcomer", f"No issues found. {LOST}"),
+        ("newcomer", f"<sub>{LOST}</sub>"),
+    ],
+)
+def test_what_is_set_aside_on_a_guess_is_a_line_that_shows_the_point(login, body):
+    (excerpt,) = doubted(login, body)
+    assert LOST in excerpt
+    assert not any(LOST in finding.text for finding in in_body(login, body))
+
+
+@pytest.mark.parametrize(
+    ("login", "part"),
+    [
+        ("coderabbitai", f"- [ ] {LOST}"),
+        ("coderabbitai", f"Actionable comments are not counted. {LOST}"),
+        ("coderabbitai", details("Walkthrough of the fault", LOST)),
+        ("coderabbitai", f"<details><summary>🧰 Tools</summary>\n\n{LOST}"),
+        ("gemini-code-assist", details("Update the changelog", LOST)),
+        ("greptile-apps", details("Summary totals are wrong", LOST)),
+        ("cursor", f"Fix in Web workers too. {LOST}"),
+        ("newcomer", f"<sub>{LOST}</sub>"),
+        ("newcomer", details("The prompt for the LLM leaks", LOST)),
+        ("newcomer", details(f"Fix: {LOST}", "```\nceil(n)\n```")),
+    ],
+)
+def test_what_only_resembles_layout_stays_in_its_finding_and_leaves_the_digest_alone(login, part):
+    finding = inline(login, f"Round up.\n\n{part}")
+    assert LOST in finding.text
+    assert LOST not in finding.core
 
 
 @pytest.mark.parametrize(
     "body",
     [
-        f"## PR summary\n\nAdds paging.\n\n{LOST}",
+        f"## Paging\n\n{LOST}",
+        "## Coverage report\n\nYou should cover the empty page.",
         f"2 issues found\n\n1. {LOST}\n2. The size can be zero.",
         "Looks good, but the size can be zero.",
-        "LGTM. " + "El cambio pierde la última página cuando el total no es un múltiplo del tamaño. " * 3,
-        "## Test results\n\n最後のページが失われます。切り上げてください。",
+        "最後のページが失われます。切り上げてください。",
     ],
 )
-def test_an_unknown_bot_that_opens_like_a_notice_is_still_heard(body):
-    (finding,) = in_body("newcomer", body).findings
+def test_an_unknown_bots_body_is_one_finding(body):
+    (finding,) = in_body("newcomer", body)
     assert finding.text.split() == body.split()
 
 
@@ -124,20 +172,19 @@ def test_copilots_suppressed_comments_are_findings(fold):
         ("src/pager.py", None, 12, None, f"{LOST}\n```\nn // size\n```"),
         ("docs/read me.md", None, 3, None, "Stale example."),
     ]
-    assert reading.doubts == []
 
 
-def test_copilots_suppressed_comments_in_a_new_layout_are_listed_with_a_warning():
-    reading = in_body("Copilot", details("Suppressed comments (2)", f"1) pager: {LOST}\n2) docs: Stale example."))
-    assert [finding.text for finding in reading.findings] == [f"1) pager: {LOST}\n2) docs: Stale example."]
-    assert "gave only 1" in reading.doubts[0]
+def test_copilots_suppressed_comments_in_a_new_layout_are_listed_and_their_count_is_doubted():
+    body = details("Suppressed comments (2)", f"1) pager: {LOST}\n2) docs: Stale example.")
+    assert [finding.text for finding in in_body("Copilot", body)] == [f"1) pager: {LOST}\n2) docs: Stale example."]
+    assert doubted("Copilot", body) == ["Suppressed comments (2): only 1 could be told apart"]
 
 
 def test_geminis_summary_gives_what_it_did_not_post():
     body = (
         f"## Code Review\n\n* **Naming**: See the thread.\n* **Paging**: {LOST} (Not commented due to review settings.)"
     )
-    (finding,) = in_body("gemini-code-assist", body).findings
+    (finding,) = in_body("gemini-code-assist", body)
     assert LOST in finding.text
 
 
@@ -165,7 +212,7 @@ def test_greptiles_additional_comments_are_findings():
 
 def test_each_of_sourcerys_bullets_is_a_finding():
     body = f"Hey - I've left some high level feedback:\n\n- {LOST}\n- Name the constant.\n\n{PROMPT}"
-    assert [finding.text for finding in in_body("sourcery-ai", body).findings] == [LOST, "Name the constant."]
+    assert [finding.text for finding in in_body("sourcery-ai", body)] == [LOST, "Name the constant."]
 
 
 def test_ellipsis_stands_only_by_drafts_outside_the_diff():
@@ -204,7 +251,7 @@ def test_qodos_tables_give_a_finding_for_each_row():
     (suggested,) = told(in_body("qodo-merge-pro", suggestions))
     assert suggested[:3] == ("src/pager.py", 10, 12)
     assert suggested[4].startswith(f"Round up\n{LOST}")
-    focus, security = (finding.text for finding in in_body("qodo-merge-pro", guide).findings)
+    focus, security = (finding.text for finding in in_body("qodo-merge-pro", guide))
     assert focus == f"**Round up** {LOST}"
     assert security.endswith("**Security concerns** The size is not checked.")
 
@@ -214,6 +261,9 @@ def test_qodos_tables_give_a_finding_for_each_row():
     [
         ("```suggestion\n    a = 1\n\n    b = 2\n```", "    a = 1\n\n    b = 2"),
         ("```suggestion\n```", ""),
+        ("```suggestion\n\n```", "\n"),
+        ("```suggestion\r\n\r\n\r\n```", "\n\n"),
+        ("```suggestion\na = 1\n\n```", "a = 1\n"),
         ("````suggestion\n```py\nx\n```\n````", "```py\nx\n```"),
         ("```suggestion\r\na = 1\r\n```", "a = 1"),
         ("```suggestion\na = 1", None),

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.review.findings.written import details, in_body, inline, quoted, told
+from tests.review.findings.written import details, doubted, in_body, inline, quoted, told
 
 BOT = "coderabbitai"
 PROMPT = details("🤖 Prompt for AI Agents", "```\nRewrite the pager.\n```")
@@ -10,6 +10,12 @@ NAMING = "`40`: **Rename it.**\n\n`n` says nothing."
 
 def review(*sections):
     return "\n\n".join(["**Actionable comments posted: 0**", *sections, details("📜 Review details", "Plan: Pro")])
+
+
+def walkthrough(description, *after):
+    return "\n\n".join(
+        ["<!-- walkthrough_start -->", "## Walkthrough", description, "<!-- walkthrough_end -->", *after]
+    )
 
 
 def test_an_inline_finding_keeps_its_prose_and_suggestion_and_nothing_else():
@@ -55,7 +61,6 @@ def test_each_kind_of_section_gives_a_finding_for_each_range(kind, severity):
         ("src/pager.py", 10, 12, severity, "**Round up.**\nThe last page is lost."),
         ("src/pager.py", None, 40, severity, "**Rename it.**\n`n` says nothing."),
     ]
-    assert reading.doubts == []
 
 
 def test_findings_outside_the_diff_are_read_through_their_quote():
@@ -75,27 +80,59 @@ def test_a_stray_fence_does_not_swallow_the_next_file():
     assert [finding[0] for finding in told(in_body(BOT, body))] == ["README.md", "src/pager.py"]
 
 
-def test_praise_and_the_walkthrough_are_not_findings():
+def test_bare_praise_and_a_walkthrough_with_passed_checks_cost_nothing():
     praise = details("🔇 Additional comments (1)", details("src/pager.py (1)", "`1-4`: LGTM!"))
-    walkthrough = "<!-- walkthrough_start -->\n## Walkthrough\n\nAdds paging, which should help."
-    assert in_body(BOT, review(praise)).findings == in_body(BOT, walkthrough).findings == []
+    checks = details("🚥 Pre-merge checks | ✅ 1", "| Title check | ✅ Passed | It is clear. |")
+    for body in (review(praise), walkthrough("Adds paging, which should help.", checks)):
+        assert in_body(BOT, body) == doubted(BOT, body) == []
 
 
-def test_fewer_findings_than_announced_warns_and_keeps_every_word():
+def test_each_remark_among_the_praise_has_a_line_and_the_praise_shares_one():
+    entries = ("`1`: **LGTM!** It is tidy.", ROUNDING, "`2`: **Nice work** on the cache.", NAMING)
+    body = review(details("📜 Review details", details("🔇 Additional comments (4)", details("a.py (4)", *entries))))
+    assert doubted(BOT, body) == [
+        "Round up. The last page is lost.",
+        "Rename it. n says nothing.",
+        "LGTM! It is tidy. Nice work on the cache.",
+    ]
+
+
+def test_each_failed_check_has_a_line():
+    rows = "| Docs | ⚠️ Warning | None. |\n| Title | ✅ Passed | Clear. |\n| Issue | ❌ Error | No cap. |"
+    body = walkthrough("Adds paging.", details("🚥 Pre-merge checks | ✅ 1 | ❌ 2", rows))
+    assert doubted(BOT, body) == ["Docs | ⚠️ Warning | None.", "Issue | ❌ Error | No cap."]
+
+
+@pytest.mark.parametrize(("risk", "lines"), [("🟡 Moderate", 1), ("⚪ Minimal", 0)])
+def test_a_risk_inside_the_walkthrough_has_a_line_unless_it_is_minimal(risk, lines):
+    body = walkthrough(f"Adds paging.\n\n<!-- final_review_risk_start -->\n**Merge Risk:** _{risk}_\n\nIt rounds down.")
+    assert ["It rounds down." in excerpt for excerpt in doubted(BOT, body)] == [True] * lines
+
+
+@pytest.mark.parametrize("path", ["walkthrough.md", "tools", "learnings/a.py", "prompt for ai.md", "old comments.txt"])
+def test_a_file_may_be_named_like_boilerplate(path):
+    body = review(details("🧹 Nitpick comments (1)", details(f"{path} (1)", ROUNDING)))
+    assert [finding.place.path for finding in in_body(BOT, body)] == [path]
+
+
+def test_a_diff_stays_if_the_suggestion_repeats_only_a_part_of_it():
+    diff, suggestion = "```diff\n+import math\n+math.ceil(n)\n```", "```suggestion\nmath.ceil(n)\n```"
+    assert "+import math" in inline(BOT, f"Round up.\n\n{diff}\n\n{suggestion}").text
+
+
+def test_fewer_findings_than_announced_is_a_line_and_keeps_every_word():
     renumbered = "Line forty: rename it."
-    reading = in_body(BOT, review(details("🧹 Nitpick comments (2)", details("a.py (2)", ROUNDING, renumbered))))
-    assert renumbered in reading.findings[0].text
-    assert "Nitpick comments (2)` gave only 1" in reading.doubts[0]
+    body = review(details("🧹 Nitpick comments (2)", details("a.py (2)", ROUNDING, renumbered)))
+    assert renumbered in in_body(BOT, body)[0].text
+    assert doubted(BOT, body) == ["🧹 Nitpick comments (2): only 1 could be told apart"]
 
 
 @pytest.mark.parametrize(
     "section",
     [details("🔮 Premonitions", "The last page is lost."), details("Odd comments (1)", details("a.py (1)", ROUNDING))],
 )
-def test_an_unknown_section_is_listed_with_a_warning(section):
-    reading = in_body(BOT, review(section))
-    assert "The last page is lost." in reading.findings[0].text
-    assert "is unknown" in reading.doubts[0]
+def test_an_unknown_section_is_listed(section):
+    assert "The last page is lost." in in_body(BOT, review(section))[0].text
 
 
 def test_a_finding_that_is_only_in_the_analysis_is_kept():
