@@ -24,7 +24,8 @@ LABELS = "expected.json"
 TARGETS = {
     "findings listed": ("listed", "findings", 98, 100),
     "noise listed": ("noise listed", "noise", 0, 5),
-    "characters printed": ("printed", "bodies", 0, 30),
+    "characters printed": ("printed", "bodies", 0, 25),
+    "comments with an unsure line": ("doubted", "comments", 0, 100),
     "findings in the right file": ("placed", "with a file", 0, 100),
 }
 
@@ -44,6 +45,8 @@ def score(folder):
     messages = [*pr.reviews, *pr.conversation, *(message for thread in pr.threads for message in thread.messages)]
     counts = Counter(findings=len(labels["findings"]), noise=len(labels["noise"]), printed=len(printed))
     counts["bodies"] = sum(len(message.body) for message in messages)
+    counts["comments"] = len(pr.threads) + len(pr.reviews) + len(pr.conversation)
+    counts["doubted"] = len({line.item.comment_id for line in sifted.unsure})
     misses = []
     unclaimed, page = list(items), squeezed(printed)
     for label in labels["findings"]:
@@ -86,7 +89,7 @@ def main():
         share = 100 * total[part] / total[whole] if total[whole] else least
         met &= least <= share <= most
         verdict = "" if least <= share <= most else f"  MISSED: the target is {least} to {most}%"
-        print(f"{measure:28}{total[part]:8,} of {total[whole]:<8,}{f'{share:6.1f}%' if total[whole] else ''}{verdict}")
+        print(f"{measure:30}{total[part]:8,} of {total[whole]:<8,}{f'{share:6.1f}%' if total[whole] else ''}{verdict}")
     return 0 if met else 1
 
 
