@@ -94,8 +94,8 @@ def decisive(words: str, *, closing: bool = False) -> str:
         return line
     if found := objection(line):
         before = line[max(0, found.start() - _LEAD_IN) : found.start()]
-        lead = re.split(r"[.!?] |[。！？]", before)[-1]
+        lead = re.split(r"^[!-~]* |[.!?] |[。！？]", before)[-1] if found.start() > _LEAD_IN else before
         start, first = found.start() - len(lead), flat(words.partition("\n")[0])
         title = text.one_line(first, _LEAD_IN) if words.startswith(("#", "**")) or len(first) <= _LEAD_IN else ""
         return line if start <= len(title) + 1 else f"{title.rstrip('…')} … {line[start:]}".lstrip()
-    return "…" + line[-_ROOM:] if closing or _OPENS_WITH_THANKS.match(line) else line
+    return "…" + re.sub("^[!-~]* ", "", line[-_ROOM:]) if closing or _OPENS_WITH_THANKS.match(line) else line
