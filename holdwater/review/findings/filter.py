@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from holdwater.core import digest, secrets, text
 from holdwater.review import findings
-from holdwater.review.findings import answers, head, prose, remarks, repeats
+from holdwater.review.findings import answers, prose, remarks, repeats
 from holdwater.review.findings.answers import Word
 from holdwater.review.findings.reader import CLEAN, SUMMARY, Doubt, Place, Point, Reader
 from holdwater.review.model import markers
@@ -44,7 +44,7 @@ def sift(pr: PullRequest, *, everything: bool = False) -> Sifted:
     skipped = [Skipped(key[1], why) for key, why in reversed(whys.items()) if why and key not in listed]
     unsure = [_line(e.item, e.doubt) for e in sorted(found, key=lambda entry: not entry.by_person) if e.doubt]
     awaited = list(_about_absent_findings(pr))
-    return Sifted(items, skipped, [*pr.warnings, *head._about_the_head(pr), *awaited], unsure, awaited)
+    return Sifted(items, skipped, [*pr.warnings, *awaited], unsure, awaited)
 
 
 def read(pr: PullRequest) -> Iterator[Found]:

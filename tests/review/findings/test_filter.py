@@ -5,7 +5,7 @@ import pytest
 
 from holdwater.review.findings.filter import sift
 from holdwater.review.model.markers import Marker
-from holdwater.review.model.pull_request import Author, Head, Message
+from holdwater.review.model.pull_request import Author, Message
 from tests.review.findings.written import ME, RIA, STRANGER, bot, details, pull, say, thread
 
 RABBIT = bot("coderabbitai")
@@ -343,15 +343,6 @@ def test_findings_that_were_announced_but_are_not_here_are_awaited(author, body,
     sifted = sift(pull(thread(say(author, LOST)), reviews=[say(author, body)]))
     assert [warning in said for said in sifted.awaited] == [True]
     assert sifted.warnings == sifted.awaited
-
-
-def test_failing_checks_and_reviewers_who_are_behind_are_warnings():
-    reviews = [say(RIA, "", commit="a" * 40), say(RABBIT, "", commit="b" * 40)]
-    warnings = sift(pull(reviews=reviews, head=Head(sha="b" * 40), failing_checks=("lint",))).warnings
-    assert warnings == [
-        "Failing checks: lint.",
-        "Not yet reviewed at the newest commit (bbbbbbb) by ria: more may come.",
-    ]
 
 
 def test_a_reply_to_one_point_of_a_review_shows_the_others():

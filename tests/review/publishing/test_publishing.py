@@ -196,7 +196,7 @@ def test_a_thread_where_a_person_wrote_is_held_while_the_others_go_out(shop):
 
 def test_a_held_thread_that_was_settled_by_hand_gets_no_reply(shop):
     thread, _, sha = shop.committed_fix()
-    shop.pull.reply(thread, "pat", "Done, thanks.")
+    shop.pull.reply(thread, "pat", f"Fixed in {sha}.")
     shop.resolver("publish", expect=3)
     assert "Stop here" in shop.json("fetch")["next"]
     assert shop.pull.head == sha and not thread.replies
