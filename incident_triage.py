@@ -6,6 +6,7 @@
 """Finds the incidents in a project's notes and memory stores, and shows what keeps going wrong.
 
 load -> tag search -> content search -> extract -> classify_severity -> group -> report
+What is unsure or guessed goes to the agent: show -> judge -> report
 """
 
 from __future__ import annotations
@@ -21,20 +22,24 @@ sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 import config
 from holdwater.core import bundle, cli
 from holdwater.core.errors import BadInput
-from holdwater.incidents.model import Bands, Entry, Fields, Incident, Triage, as_json
+from holdwater.incidents.model import Bands, Entry, Fields, Incident, Triage, as_json, worst_first
 
 if TYPE_CHECKING:
     from pathlib import Path
+
+    from holdwater.incidents.triage.judgements import Judgement
 
 BANDS = {"Critical": "Critical/High", "High": "Critical/High", "Medium": "Medium/Low", "Low": "Medium/Low"}
 
 
 def load(paths: list[Path], warnings: list[str]) -> list[Entry]:
     """With no path, the project's stores are found where their tools keep them, so there is nothing to set up."""
-    from holdwater.incidents.stores import discovery, reading
+    from holdwater.incidents.stores import discovery, leftovers, reading
 
-    sources = discovery.named(paths) if paths else discovery.in_project(*project(), config.LIMITS)
-    return reading.read(sources, config.LIMITS, warnings.append)
+    gc.disable()  # nothing here makes cycles, and looking for them among 200,000 entries doubles the time
+    warn = warnings.append
+    sources = discovery.named(paths) if paths else discovery.in_project(*_places(), config.LIMITS, warn)
+    return leftovers.remove(reading.read(sources, config.LIMITS, warn), paths, config.LIMITS)
 
 
 def keep_episodic(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
@@ -91,38 +96,54 @@ def is_training_candidate(severity: str, fields: Fields) -> bool:
 
 
 def assess(entry: Entry, found_by: str) -> Incident:
-    from holdwater.incidents.triage.fields import title
+    """What the rules make of an entry. A field that they only guessed is marked, and teaches nothing."""
+    from holdwater.incidents.notes import actions
+    from holdwater.incidents.triage.fields import guessed, title
 
     fields = extract(entry)
     severity, source = classify_severity(entry, fields)
-    subsystem, candidate = infer_subsystem(entry, fields), is_training_candidate(severity, fields)
-    return Incident(entry, found_by, title(entry, fields), fields, severity, source, subsystem, candidate)
+    told = (title(entry, fields), fields, severity, source, infer_subsystem(entry, fields))
+    guesses = guessed(entry.parts, fields)
+    candidate = "preventive_context" not in guesses and is_training_candidate(severity, fields)
+    return Incident(entry, found_by, *told, candidate, guesses, actions.find(entry.parts))
+
+
+def reassess(incident: Incident, judgement: Judgement) -> Incident:
+    """The agent is a better reader than any rule, so its word stands."""
+    from holdwater.incidents.triage import judgements
+
+    judged = judgements.applied(incident, judgement)
+    return judged._replace(training_candidate=is_training_candidate(judged.severity, judged.sure))
 
 
 def triage(paths: list[Path], since: str | None = None) -> Triage:
-    """Every entry ends as an incident, or as excluded with its reason."""
+    """Every entry ends as an incident, or as excluded with its reason. One excluded on a guess is also `unsure`."""
     from holdwater.incidents.notes import signs
-    from holdwater.incidents.triage import duplicates, masking
+    from holdwater.incidents.triage import duplicates, judgements, masking
 
-    gc.disable()  # nothing here makes cycles, and looking for them among 200,000 entries doubles the time
     warnings: list[str] = []
-    episodic, others = keep_episodic(load(paths, warnings))
+    entries = load(paths, warnings)
+    judged = _judgements(entries, warnings)
+    entries, denied = judgements.without_denied(entries, judged)
+
+    episodic, others = keep_episodic(entries)
     tagged, untagged = search_by_tag(episodic)
     told, uneventful = search_by_content(untagged)
-    found = [assess(masking.entry(entry), "tag") for entry in tagged]
-    found += [assess(masking.entry(entry), "content") for entry in told]
-    found, copies = duplicates.merge(found)
+    added, rest = signs.split(others + uneventful, lambda entry: entry.key in judged)
+    ways = {"tag": tagged, "content": told, "judgement": added}
+    found = [assess(masking.entry(entry), way) for way, taken in ways.items() for entry in taken]
+
+    found, copies = duplicates.merge(found, judged)
+    found = [reassess(one, judged[one.entry.key]) if one.entry.key in judged else one for one in found]
     found, earlier = signs.since(found, since, warnings.append)
-    excluded = [*map(signs.exclude, others + uneventful), *copies, *earlier]
+    excluded = [*map(signs.exclude, rest), *denied, *copies, *earlier]
     return Triage(found, list(map(masking.excluded, excluded)), list(map(masking.line, warnings)))
 
 
 def group_by_subsystem(found: list[Incident]) -> Bands:
     """Critical/High apart from Medium/Low, each by subsystem, with the worst and then the newest first."""
     bands: Bands = {band: {} for band in BANDS.values()}
-    levels = list(BANDS)
-    newest_first = sorted(found, key=lambda incident: incident.entry.date or "", reverse=True)
-    for incident in sorted(newest_first, key=lambda incident: levels.index(incident.severity)):
+    for incident in worst_first(found):
         bands[BANDS[incident.severity]].setdefault(incident.subsystem, []).append(incident)
     return bands
 
@@ -134,12 +155,12 @@ def report(arguments: argparse.Namespace) -> cli.Result:
     from holdwater.incidents.triage import recurring
 
     result = triage(arguments.paths, arguments.since)
-    repeats = recurring.find(result.incidents)
+    repeats, related = recurring.find(result.incidents)
     output: Path | None = arguments.output
     form = arguments.format or ("html" if output and output.suffix.lower() in (".html", ".htm") else "md")
-    data = as_json(result, repeats) if getattr(arguments, "json", False) else {}
-    if any(incident.training_candidate for incident in result.incidents):
-        data["next"] = cli.command("tasks", *map(str, arguments.paths), "-o", "evals")
+    data = as_json(result, recurring.evident(repeats), repeats, related) if getattr(arguments, "json", False) else {}
+    if step := report.next_step(result, repeats, arguments.paths):
+        data["next"] = step
 
     def text() -> str:
         return report.write(form, result, group_by_subsystem(result.incidents), repeats)
@@ -153,6 +174,33 @@ def report(arguments: argparse.Namespace) -> cli.Result:
     return cli.Result(data, render.render("incidents/saved.md", triage=result, output=output))
 
 
+def show(arguments: argparse.Namespace) -> cli.Result:
+    """One entry whole, since a row of a database or a line of an export cannot simply be opened."""
+    from holdwater.incidents.triage import masking
+
+    entry = next((entry for entry in load(arguments.paths, []) if entry.key == arguments.key), None)
+    if not entry:
+        raise BadInput(f"No entry has the key {arguments.key}.", "Copy it from the report, and give the same paths.")
+    entry = masking.entry(entry)
+    data = {"key": entry.key, "id": entry.id, "source": entry.source, "title": entry.title}
+    return cli.shown("incidents/entry.md", data | {"text": masking.whole(entry)})
+
+
+def judge(arguments: argparse.Namespace) -> cli.Result:
+    """The script checks what it can: that each key is known, and that each quote is in its note."""
+    from holdwater.core import files, strict_yaml
+    from holdwater.incidents.triage import judgements
+
+    name = "The standard input" if arguments.file == "-" else arguments.file
+    document = strict_yaml.parse(files.read_argument(arguments.file, config.LIMITS.yaml_bytes), name, config.LIMITS)
+    entries = load(arguments.paths, [])
+    by_key = {entry.key: entry for entry in entries}
+    judged = judgements.parse(document, by_key, _judgements(entries, []))
+    folder = judgements.store(project()[1], judged, by_key)
+    again = cli.command("report", *map(str, arguments.paths))
+    return cli.shown("incidents/judged.md", {"judged": list(judged), "path": str(folder), "next": again})
+
+
 def tasks(arguments: argparse.Namespace) -> cli.Result:
     """An incident becomes a test that the next agent, or the next version of a skill, has to pass."""
     from holdwater.core import render
@@ -164,48 +212,60 @@ def tasks(arguments: argparse.Namespace) -> cli.Result:
         written = tasks.write_evals(made, arguments.output, config.LIMITS)
     else:
         written = tasks.write_checklists(made, arguments.output)
-    data = {"tasks": written, "warnings": result.warnings + tasks.warnings(made)}
+    data = {"tasks": written, "warnings": result.warnings + [task.warning for task in made if task.warning]}
     return cli.Result(data, lambda: render.render("incidents/tasks.md", **data, found=len(result.incidents)))
 
 
 def record(arguments: argparse.Namespace) -> cli.Result:
     """Written while the cause is fresh, and in the form that `report` and `recall` read."""
     from holdwater.incidents import lessons
-    from holdwater.incidents.triage import ranking
+    from holdwater.incidents.triage import recalling
 
     root, folder = project()
     told = {name: getattr(arguments, name) for name in ("what", "cause", "fix", "prevent", "severity", "tags")}
-    path = lessons.record(folder, **told, paths=ranking.from_root(arguments.files, root))
+    path = lessons.record(folder, **told, paths=recalling.from_root(arguments.files, root))
     return cli.Result({"path": str(path)}, f"The lesson is in {path}")
 
 
 def recall(arguments: argparse.Namespace) -> cli.Result:
     """A few lessons that fit, from any of the project's stores, or none: a poor match only costs attention."""
     from holdwater.incidents import lessons
-    from holdwater.incidents.triage import ranking
+    from holdwater.incidents.triage import recalling
 
     if not arguments.words and not arguments.files:
-        raise BadInput(
-            "There is nothing to look for.", f"Give words or files: {cli.command('recall', '--path', 'FILE')}"
-        )
-    paths = ranking.from_root(arguments.files, project()[0])
+        raise BadInput("There is nothing to look for.", f"Give words, or run {cli.command('recall', '--path', 'FILE')}")
+    paths = recalling.from_root(arguments.files, project()[0])
     result = triage([])
-    best = ranking.best(result.incidents, arguments.words, paths, config.DEFAULTS.lessons_shown)
-    shown = [lessons.brief(incident) for incident in best]
-    return cli.Result(
-        {"lessons": shown, "warnings": result.warnings}, lessons.render(shown) or "No lesson bears on this."
-    )
+    shown = recalling.best(result, arguments.words, paths, config.DEFAULTS.lessons_shown)
+    text = lessons.render(shown) or "No lesson bears on this."
+    return cli.Result({"lessons": shown, "warnings": result.warnings}, text)
 
 
 def project() -> tuple[Path, Path]:
     """The project's root and its lessons folder."""
+    return _places()[:2]
+
+
+def _places() -> tuple[Path, Path, tuple[str, ...]]:
     from pathlib import Path
 
     from holdwater.core import git, settings
 
     repo = git.find(Path.cwd())
     root = repo.root if repo else Path.cwd()
-    return root, settings.lessons_folder(repo, settings.load(root, config.DEFAULTS, config.LIMITS))
+    own = settings.load(root, config.DEFAULTS, config.LIMITS)
+    return root, settings.lessons_folder(repo, own), own.notes
+
+
+def _judgements(entries: list[Entry], warnings: list[str]) -> dict[str, Judgement]:
+    """Notes that are named need no settings, so faulty ones only warn here."""
+    from holdwater.incidents.triage import judgements
+
+    try:
+        return judgements.current(project()[1], entries, warnings.append)
+    except BadInput as problem:
+        warnings.append(f"{problem.message} No judgement was applied.")
+        return {}
 
 
 def date(typed: str) -> str:
@@ -227,6 +287,16 @@ def parser() -> cli.Parser:
     sub.add_argument("--format", choices=("md", "html"), help="default: by the ending of FILE, else md")
     sub.add_argument("-o", dest="output", type=cli.path, metavar="FILE", help="write the report here")
     sub.set_defaults(run=report)
+
+    sub = commands.add_parser("show", help="print one entry whole")
+    sub.add_argument("key", metavar="KEY", help="its key in the report")
+    sub.add_argument("paths", nargs="*", type=cli.path, metavar="PATH", help=notes)
+    sub.set_defaults(run=show)
+
+    sub = commands.add_parser("judge", help="store your reading of entries, which then outranks the rules")
+    sub.add_argument("file", metavar="FILE", help="a list in YAML or JSON, or - for the standard input")
+    sub.add_argument("paths", nargs="*", type=cli.path, metavar="PATH", help=notes)
+    sub.set_defaults(run=judge, paged=False)
 
     sub = commands.add_parser("tasks", help="turn the training candidates into evaluation tasks")
     sub.add_argument("paths", nargs="*", type=cli.path, metavar="PATH", help=notes)
@@ -254,4 +324,5 @@ def parser() -> cli.Parser:
 
 if __name__ == "__main__":
     bundle.relaunch_in_venv()
-    sys.exit(cli.main(parser(), config.LIMITS, cli.with_default("report", ("tasks", "record", "recall"))))
+    typed = cli.with_default("report", ("show", "judge", "tasks", "record", "recall"))
+    sys.exit(cli.main(parser(), config.LIMITS, typed))

@@ -22,12 +22,16 @@ with open(sys.argv[1], encoding="utf-8") as file:
     entries = json.load(file)
     print(time.process_time() - start)
 """
+PROSE = 5  # the entry that tells an incident with no labels
 AREAS = ["auth", "payments", "database", "search", "api", "cache", "deploy", "frontend"]
 SYLLABLES = ["ba", "con", "dex", "fi", "gor", "lu", "mer", "no", "pra", "ril", "sto", "tur", "ven", "wy"]
 
 
-def diary(size):
-    """Of ten entries, four are tagged incidents, two untagged ones, one an uneventful day and three knowledge."""
+def diary(size, only=None):
+    """Of ten entries, four are tagged incidents, two untagged ones, one an uneventful day and three knowledge.
+
+    `only` makes every entry like that one of the ten.
+    """
     chance = random.Random(size)
     names = ["".join(chance.choices(SYLLABLES, k=3)) for _ in range(3000)]
     for number in range(size):
@@ -44,7 +48,7 @@ def diary(size):
             ("episodic", [], f"Moved {a} to the new {b} cluster. The {c} team reviewed the plan for {d} with us."),
             *[("semantic", ["incident"], f"The {a} service reads {b} from {c}. {rule}")] * 2,
             ("procedural", [], f"1. Stop {a}.\n2. Drain {b} and {c}.\n3. Start {d} again, and watch its queue."),
-        ][number % 10]
+        ][only or number % 10]
         yield {
             "id": f"entry-{number}",
             "title": f"Notes on {a} and {b}",
@@ -56,10 +60,10 @@ def diary(size):
         }
 
 
-def write(path, size):
+def write(path, size, only=None):
     """Entry by entry: a child's peak memory counts from the size of this process."""
     with path.open("w", encoding="utf-8") as file:
-        for number, entry in enumerate(diary(size)):
+        for number, entry in enumerate(diary(size, only)):
             file.write(("," if number else "[") + json.dumps(entry))
         file.write("]")
 
@@ -74,36 +78,39 @@ def triage(path, *options):
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss
 
 
+def load(path):
+    return float(subprocess.run([sys.executable, "-c", LOAD, path], capture_output=True, check=True).stdout)
+
+
+def ratios(folder, entries, runs, only):
+    small, large = Path(folder, "small.json"), Path(folder, "large.json")
+    write(small, entries // 10, only)
+    write(large, entries, only)
+    taken = [(load(large), triage(large)[0], *triage(large, "--json"), *triage(small, "--json")) for _ in range(runs)]
+    loading, markdown, seconds, memory, small_seconds, small_memory = map(min, zip(*taken, strict=True))
+    print(f"{entries:,} entries{' of unlabelled prose' if only else ''}, {large.stat().st_size / 2**20:.0f} MB")
+    print(f"json.load {loading:.2f} s, report {markdown:.2f} s, report --json {seconds:.2f} s")
+    most = 75 if only else 40
+    return {
+        "report / json.load": (markdown / loading, most),
+        "report --json / json.load": (seconds / loading, most),
+        "time for ten times the entries": (seconds / small_seconds, 12),
+        "memory for ten times the entries": (memory / small_memory, 12),
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entries", type=int, default=100_000)
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        small, large = Path(folder, "small.json"), Path(folder, "large.json")
-        write(small, arguments.entries // 10)
-        write(large, arguments.entries)
-        print(f"{arguments.entries:,} entries, {large.stat().st_size / 2**20:.0f} MB")
-        runs = [
-            (
-                float(subprocess.run([sys.executable, "-c", LOAD, large], capture_output=True, check=True).stdout),
-                triage(large)[0],
-                *triage(large, "--json"),
-                *triage(small, "--json"),
-            )
-            for _ in range(arguments.runs)
-        ]
-    load, markdown, seconds, memory, small_seconds, small_memory = map(min, zip(*runs, strict=True))
-    print(f"json.load {load:.2f} s, report {markdown:.2f} s, report --json {seconds:.2f} s")
-    ratios = {
-        "report / json.load": (markdown / load, 50),
-        "report --json / json.load": (seconds / load, 50),
-        "time for ten times the entries": (seconds / small_seconds, 12),
-        "memory for ten times the entries": (memory / small_memory, 12),
-    }
-    for measure, (ratio, most) in ratios.items():
-        print(f"{measure:34}{ratio:6.1f}{'' if ratio <= most else f'  MISSED: the target is {most}'}")
-    return 0 if all(ratio <= most for ratio, most in ratios.values()) else 1
+    met = True
+    for only in (None, PROSE):
+        with tempfile.TemporaryDirectory() as folder:
+            for measure, (ratio, most) in ratios(folder, arguments.entries, arguments.runs, only).items():
+                print(f"{measure:34}{ratio:6.1f}{'' if ratio <= most else f'  MISSED: the target is {most}'}")
+                met &= ratio <= most
+    return 0 if met else 1
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """Holdwater's own lessons: one markdown file each, written once, and recalled for the work in hand."""
 
-from __future__ import annotations
-
 import datetime
 import json
 import re
@@ -13,13 +11,11 @@ from holdwater.core import digest, files, text
 from holdwater.core import render as templates
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
-from holdwater.incidents.model import FIELDS, Entry, Fields, Incident
+from holdwater.incidents.model import Entry, Fields, Incident, Triage
 from holdwater.incidents.notes import outline
 from holdwater.incidents.stores import discovery, lesson, reading
-from holdwater.incidents.triage import fields, masking, ranking, subsystem
+from holdwater.incidents.triage import fields, judgements, masking, recalling, subsystem
 from holdwater.incidents.triage import severity as severities
-
-_SHOWN = 240  # characters of each field
 
 
 def record(
@@ -40,7 +36,7 @@ def record(
     told = Fields(*(mask(field or "").strip() or None for field in (what, cause, fix, prevent)))
     if not told.what_went_wrong:
         raise BadInput("A lesson must say what went wrong.", "Give it in a sentence.")
-    paths = sorted({ranking.normal(path) for path in paths})
+    paths = sorted({recalling.normal(path) for path in paths})
     name = digest.of(key, length=12) if key else digest.of(told, paths, length=12)
     if written := _written(folder, name):
         return written
@@ -86,8 +82,11 @@ def recall(
 ) -> list[dict[str, Any]]:
     """The lessons that bear on these words or files, best first. A damaged one never stops the job that asks."""
     sources = discovery.named([folder] if folder.is_dir() else [])
-    entries = [masking.entry(entry) for entry in reading.read(sources, limits, lambda _: None) if entry.origin]
-    return [brief(found) for found in ranking.best(list(map(_incident, entries)), words, paths, most)]
+    entries = [entry for entry in reading.read(sources, limits, lambda _: None) if entry.origin]
+    judged = judgements.current(folder, entries, lambda _: None)
+    found = [_incident(masking.entry(entry)) for entry in judgements.without_denied(entries, judged)[0]]
+    found = [judgements.applied(one, judged[one.entry.key]) if one.entry.key in judged else one for one in found]
+    return recalling.best(Triage(found, [], []), words, paths, most)
 
 
 def _incident(entry: Entry) -> Incident:
@@ -95,12 +94,6 @@ def _incident(entry: Entry) -> Incident:
     stated = severities.stated(entry)
     level, source = (stated, "stated") if stated else (severities.inferred(entry, told), "inferred")
     return Incident(entry, "tag", fields.title(entry, told), told, level, source, subsystem.infer(entry, told))
-
-
-def brief(incident: Incident) -> dict[str, Any]:
-    entry = incident.entry
-    told = {name: field and text.one_line(field, _SHOWN) for name, field in zip(FIELDS, incident.fields, strict=True)}
-    return {"id": entry.id, "source": entry.source, "origin": entry.origin, "severity": incident.severity, **told}
 
 
 def render(lessons: Sequence[dict[str, Any]]) -> str:

@@ -50,7 +50,8 @@ def triaged(notes, *, named=True, since=None):
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
         result = incident_triage.triage([Path(name) for name in (notes if named else ["."])], since)
-    return model.as_json(result, recurring.find(result.incidents))
+    groups, related = recurring.find(result.incidents)
+    return model.as_json(result, recurring.evident(groups), groups, related)
 
 
 def only(content, name="note.md"):

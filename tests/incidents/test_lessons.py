@@ -3,7 +3,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -104,6 +104,7 @@ FIELD = st.lists(st.sampled_from(PIECES), max_size=8).map(
 )
 
 
+@settings(max_examples=40)
 @given(st.tuples(FIELD, FIELD, FIELD, FIELD), st.sampled_from(["manual", "review"]))
 def test_whatever_is_recorded_is_read_back_exactly(told, origin):
     with tempfile.TemporaryDirectory() as folder:

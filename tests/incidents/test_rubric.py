@@ -75,7 +75,7 @@ def test_the_subsystem_is_inferred_from_tags_or_content(found):
 def test_the_report_groups_incidents_by_subsystem(folder):
     areas = {"a": "auth", "b": "cache", "c": "auth"}
     folder.write("diary.json", diary(*(entry(id, tags=["incident", area], importance=8) for id, area in areas.items())))
-    assert outline(folder.run(SCRIPT, "diary.json").out)[3:8] == ["### auth", "a", "c", "### cache", "b"]
+    assert outline(folder.run(SCRIPT, "diary.json").out)[4:9] == ["### auth", "a", "c", "### cache", "b"]
 
 
 def test_the_report_puts_critical_and_high_apart_from_medium_and_low(report):
@@ -104,4 +104,4 @@ def test_semantic_and_procedural_entries_are_excluded_though_they_share_the_tag(
 
 def test_the_report_opens_with_what_recurs_and_lists_what_to_complete(result, report):
     assert [(group["ids"], group["last"]) for group in result["recurring"]] == [(["inc-1", "inc-4"], "2026-03-09")]
-    assert "- `inc-5` (High): no root cause, no preventive context" in report
+    assert "`inc-5` (High): no root cause, no preventive context" in report

@@ -1,7 +1,5 @@
 """Finds a date however it was written, and never guesses between day and month."""
 
-from __future__ import annotations
-
 import datetime
 import re
 

@@ -4,8 +4,6 @@ It reads line by line instead of building a markdown tree: most labels are not m
 of 100,000 entries must take seconds.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
@@ -31,8 +29,8 @@ _RUN_ON = frozenset({"what", "cause", "fix", "prevent", "suggested", "failed", "
 _KEEPS = {
     "cause": {"factors", "fix", "prevent", "actions", "failed", "suggested", "aside", "impact", "timeline"},
     "fix": {"cause", "mechanism", "prevent", "actions", "failed", "suggested", "aside"},
-    "prevent": {"cause", "aside"},
-    "actions": {"cause", "prevent", "aside"},
+    "prevent": {"cause", "actions", "aside"},
+    "actions": {"cause", "aside"},
     "timeline": {"cause", "fix", "prevent", "actions"},
     "failed": set[str](),
     "suggested": {"prevent"},
@@ -114,18 +112,15 @@ def parts(text: str) -> dict[str, str]:
     if "<" in text and "```" not in text:
         text = _HIDDEN.sub(r"\1\2", text)
     reader = _Reader()
-    if "```" in text or "~~~" in text:
-        for line, is_code in lines(text):
-            reader.verbatim(line) if is_code else reader.read(line)
-    else:
-        for line in text.split("\n"):
-            reader.read(line)
+    for line, is_code in lines(text):
+        reader.verbatim(line) if is_code else reader.read(line)
     return reader.finish()
 
 
 class _Reader:
     def __init__(self) -> None:
         self.found: dict[str, list[str]] = {}
+        self.causes: dict[str, list[str]] = {}  # a label "Cause:", which gives way to a section with that heading
         self.nested: dict[str, list[str]] = {}  # labelled inside another part: used when nothing better is found
         self.headings: list[tuple[int, tuple[str, ...]]] = []
         self.section: tuple[str, ...] = ("body",)
@@ -241,7 +236,7 @@ class _Reader:
     def keep_in_section(self, line: str) -> None:
         """A labelled line inside a field stays in it, unless it is bookkeeping, or no part of a fix."""
         role = self.span[0]
-        if role not in ("status", "date", "failed", "suggested") or self.section[0] == "timeline":
+        if role not in ("status", "date", "failed", "suggested") or self.section[0] in ("timeline", "actions"):
             for name in self.section:
                 self.found.setdefault(name, []).append(line)
 
@@ -251,6 +246,8 @@ class _Reader:
             if self.section[0] in _NOT_DONE and self.span[0] != "prevent":
                 return
             target = self.nested
+        elif self.span == ("cause",):
+            target = self.causes
         for name in self.span or self.section:
             if name in target:
                 target[name].append(line)
@@ -258,8 +255,5 @@ class _Reader:
                 target[name] = [line]
 
     def finish(self) -> dict[str, str]:
-        joined = {role: text for role, found in self.nested.items() if (text := "\n".join(found).strip())}
-        for role, found in self.found.items():
-            if text := "\n".join(found).strip():
-                joined[role] = text
-        return joined
+        weakest_first = (*self.nested.items(), *self.causes.items(), *self.found.items())
+        return {role: text for role, found in weakest_first if (text := "\n".join(found).strip())}

@@ -1,44 +1,28 @@
 """Reads running text: its sentences, its key words, and what a sentence is telling."""
 
-from __future__ import annotations
-
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
-from holdwater.incidents.notes import outline
+from holdwater.incidents.notes import outline, vocabulary
+
+Cue = Callable[[str], bool]
 
 _WIDE = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\d\d\d\.\d)\s+|(?<=[。！？])")
 _MARKER = re.compile(r"[\s>]*(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+(?:\[[ xX]\]\s+)?")
 _PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
-_STOP = frozenset(
-    """a about after again all also always an and any are as at be because been before being both but by can could
-    did didn do does doesn don due during each for from had has have how i if in instead into is isn it its just may
-    more most must never new no not of off on once one only or other our out over own same should since so some still
-    such than that the their them then there these they this those to too two under until up us use used uses using
-    very via was wasn we were what when where which while who why will with without would you your
-    add added bug cause caused change changed code error errors fail failed failing fails failure file files fix fixed
-    get got incident issue made make now problem right root set work works wrong""".split()  # noqa: SIM905
-)
+_STOP = vocabulary.meanings("ranking")
 
 
-class Cue:
-    """Wordings that give a sentence's meaning away, in lower case.
-
-    Matching a long pattern is most of the work of reading prose. It is several times quicker without IGNORECASE, and
-    with the wordings in other scripts kept apart.
-    """
-
-    def __init__(self, latin: str, other_scripts: str) -> None:
-        self._latin, self._other_scripts = re.compile(latin).search, re.compile(other_scripts).search
-
-    def search(self, text: str) -> bool:
-        lower = text.lower()
-        return bool(self._latin(lower) or (not lower.isascii() and self._other_scripts(lower)))
+def _cue(latin: str, other_scripts: str) -> Cue:
+    """A test for wordings in lower case. It is several times quicker without IGNORECASE, and with scripts apart."""
+    first, second = re.compile(latin).search, re.compile(other_scripts).search
+    return lambda text: bool(first(text.lower()) or (not text.isascii() and second(text)))
 
 
 # Something did go wrong, as against might: "crashed", not "can crash".
-_WENT_WRONG = Cue(
+_WENT_WRONG = _cue(
     r"\b(?:fail(?:ed|ures? (?:was|were))|broke|crash(?:ed|looping)|(?:was|were|went|been|got|took [\w ]{1,30}?) "
     r"(?:down|offline|broken|stuck|wrong|lost|missing|unavailable|unreachable|red|rejected|blocked|killed|dropped|"
     r"deleted|overwritten|exposed|ignored|stale|empty|failing|crashing|locked out|logged out|throttled)|"
@@ -55,7 +39,7 @@ _WENT_WRONG = Cue(
     "失败了|导致|導致|崩溃|报错|宕机|丢失|事故|故障|踩坑|误删|障害|失敗し|落ちた|停止し|不具合|発生した|장애|실패했|발생했|깨졌",
 )
 # Trouble of any tense. It takes a root cause or a fix beside it to make an incident.
-_TROUBLE = Cue(
+_TROUBLE = _cue(
     r"\b(?:fail|error|bug|br[eo]a?k|crash|outage|incident|wrong|incorrect|invalid|missing|lost|los[es]|leak|stale|"
     r"slow|time[sd]? ?out|hang|stuck|corrupt|mismatch|regress|cannot|can't|unable|unavailable|drop|duplicate|"
     r"reject|denied|expired|exception|flak|race\b|deadlock|silently|ignor|disrupt|degrad|down\b|unhealthy|"
@@ -68,7 +52,7 @@ _DENIED = re.compile(
     r"(?:[\w-]+ ){0,2}?(?:fail|error|bug|broke|crash|outage|incident|downtime|regress|went|was|were|lost|timed)\w*"
     r"(?: wrong| lost| down)?|(?:could|can|would|might|may) (?:\w+ ){0,2}?(?:fail|break|crash|lose|leak)\w*)"
 )
-CAUSE = Cue(
+CAUSE = _cue(
     r"\b(?:because|due to|caus(?:ed|es|ing)\b|(?:root )?cause (?:was|is|of|turned)|(?:culprit|reason|problem|issue|"
     r"bug) (?:was|is|turned)\b(?! (?:resolved|fixed|identified|detected|reported|found|noticed|mitigated))|"
     r"turn(?:ed|s) out|traced (?:it |this )?(?:back )?to|stemm(?:ed|ing) from|result(?:ed|ing) (?:from|in)|"
@@ -77,33 +61,28 @@ CAUSE = Cue(
     r"(?:determined|discovered|reali[sz]ed|found out) that)",
     "因为|因為|由于|由於|导致|導致|原因[是为はで在]|根因|が原因|ため[、にで]|により|によって|때문",
 )
-_REPAIRS = (
-    r"fixed|resolved|mitigated|patched|solved|repaired|corrected|remediated|reverted|rolled[ -](?:back|over)|"
-    r"rolling back|restored|worked around"
-)
-FIX = Cue(
-    rf"\b(?:(?:{_REPAIRS})\b(?!-)(?! (?:size|width|number|set|list|order|value|delay|interval|seed|name|port|path)\b)"
+FIX = _cue(
+    r"\b(?:(?:fixed|resolved|mitigated|patched|solved|repaired|corrected|remediated|reverted|rolled[ -](?:back|over)|"
+    r"rolling back|restored|worked around)\b(?!-)"
     r"|(?:fix|solution|workaround|resolution|mitigation|hotfix|rollback|patch)(?: \w+)? (?:was|is|involved|committed|"
     r"applied|deployed|merged|implemented|pushed)\b|(?:applied|deployed|implemented|shipped|pushed|merged|as) "
     r"(?:[\w-]+ ){0,3}?(?:fix|hotfix|workaround|patch)\b)",
     r"已修[复復]|修[复復]了|解决了|已解决|回滚|改为|修正し|復旧|解消|対応し|ロールバック|(?:修正|緩和策?|対応)\W{0,2}[:：]",
 )
 # Work on the system. It tells of a fix only where it comes after the trouble began.
-ACTION = Cue(
+ACTION = _cue(
     r"\b(?:re(?:start|boot|deploy|creat|generat|plac|mov|new|attach|configur|duc|built|wrot|set|scal)\w*|"
     r"delet(?:ed|ing)|terminated|killed|cordoned|drained|increased|raised|bumped|lowered|upgraded|downgraded|updated|"
     r"disabled|enabled|rotated|revoked|scaled|switched|pinned|added|created|changed|moved|cleared|manually \w+)\b",
     "再起動|再ビルド|重启|扩容|追加",
 )
-NOT_DONE = Cue(
-    r"\b(?:tried|trying|attempt\w*|should|could|would|might|will|needs? to|plan(?:ned)? to|propos\w+|suggest\w+|"
-    r"to be|todo|not (?:yet|been)|no (?:effect|luck|avail|fix|change)|still|unresolved|in vain|must|always|"
-    r"(?:did|does|was|is|has)(?:n't| not) (?:\w+ )?(?:help|work|fix|resolv|solv)\w*|"
-    r"(?:can|may) be (?:\w+ )?(?:fixed|resolved|solved|mitigated|patched|corrected|worked around)|no difference|"
-    r"(?:not|never|(?:nobody|no one)(?: has)?|(?:have|has|had|was|is)n't(?: been)?)(?: yet)? (?:fixed|resolved))\b",
+NOT_DONE = _cue(
+    r"\b(?:tried|trying|attempt\w*|should|could|would|might|will|can be|may be|to be|must|needs? to|plan(?:ned)? to|"
+    r"propos\w+|suggest\w+|todo|still|always|nobody|no (?:one|effect|luck|avail|fix|change|difference))\b|"
+    r"(?:n't|\bnot|never) (?:\w+ )?(?:yet|been|help|work|fix|resolv|solv)",
     "尝试|未修|未解决|建议|試し|予定|未対応",
 )
-ADVICE = Cue(
+ADVICE = _cue(
     r"^\W*(?:always|never|do not|don't|avoid|make sure|remember|ensure|be sure|beware|watch (?:out )?for)\b|"
     r"\b(?:next time|in (?:the )?future|going forward|from now on|to (?:prevent|avoid) (?:this|that|it|a re|recur)|"
     r"would have (?:prevented|caught|avoided)|(?:we|you|i) (?:should|must|need to)|should have|lesson (?:is|was|here))",
@@ -128,14 +107,6 @@ def sentences(text: str) -> list[str]:
     return [found for block in blocks if block for found in _SENTENCE_END.split(" ".join(block)) if found]
 
 
-def went_wrong(text: str) -> bool:
-    return _affirmed(_WENT_WRONG, text)
-
-
-def has_trouble(text: str) -> bool:
-    return _affirmed(_TROUBLE, text)
-
-
 def all_was_well(text: str) -> bool:
     """Trouble is mentioned only to be denied: "no errors, no downtime"."""
     return bool(_DENIED.search(text.lower())) and not has_trouble(text)
@@ -143,10 +114,14 @@ def all_was_well(text: str) -> bool:
 
 def _affirmed(cue: Cue, text: str) -> bool:
     lower = text.lower().replace("’", "'").replace("\n", " ").replace("`", "")
-    if not cue.search(lower):
+    if not cue(lower):
         return False
     affirmed, denials = _DENIED.subn(" ", lower)
-    return not denials or cue.search(affirmed)
+    return not denials or cue(affirmed)
+
+
+went_wrong = partial(_affirmed, _WENT_WRONG)
+has_trouble = partial(_affirmed, _TROUBLE)
 
 
 def words(text: str) -> list[str]:
@@ -160,14 +135,14 @@ def words(text: str) -> list[str]:
     return found
 
 
-def terms(text: str) -> frozenset[str]:
-    """The words that tell one text from another, without their endings."""
-    return frozenset(filter(None, map(_stem, words(text))))
+def terms(text: str) -> list[str]:
+    """The words that tell one text from another, without their endings. A number of three digits may be a status."""
+    return list(filter(None, map(_stem, words(text))))
 
 
 @lru_cache(maxsize=65536)
 def _stem(word: str) -> str:
-    if word in _STOP or len(word) < 2 or word.isdigit():
+    if word in _STOP or (len(word) < 2 and word.isascii()) or (word.isdigit() and len(word) < 3):
         return ""
     stem = re.sub(r"(?<=\w{3})(?:ations?|at(?:ed?|es|ing)|ions?|ing|ie[sd]|e[sd]|[ey]|(?<!s)s)$", "", word)
     return re.sub(r"(\w)\1$", r"\1", stem)

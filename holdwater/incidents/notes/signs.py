@@ -1,20 +1,23 @@
 """Decides which entries record something that went wrong."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
+from itertools import chain
 from typing import TypeVar
 
 from holdwater.core import text
 from holdwater.incidents.model import Entry, Excluded, Incident, Parts, Warn
-from holdwater.incidents.notes import prose
+from holdwater.incidents.notes import outline, prose
 
 T = TypeVar("T")
 
 _TAGS = frozenset({"incident", "incidents", "type:incident", "kind:incident", "postmortem", "post-mortem"})
 _POSTMORTEM = re.compile(
     r"(?i)post[ _-]?mortem|incident|outage|vulnerability disclosure|\brcas?\b|复盘|事故|故障|障害|ポストモーテム"
+)
+# Folders for a year, a month or one dated incident may lie between such a folder and its notes.
+_FOLDER = re.compile(
+    r"(?i)(?:^|/)(?:post[ _-]?mortems?|incidents?|incident[ _-]re(?:port|view)s|outages|rcas?)/(?:\d\d[^/]*/)*[^/]+$"
 )
 _TELLTALE = re.compile(r"what happened was|root cause (?:was|is|turned)|fix (?:was )?applied")
 _GUIDE = re.compile(
@@ -28,6 +31,7 @@ _NEVER = {
     "routine edit": "a routine edit",
     "request": "a feature request",
     "empty file": "an empty file",
+    "other file": "a file of another kind than notes, which is read only if it is named",
 }
 _STORY = ("what", "summary", "symptom", "impact", "why", "context", "body")
 
@@ -47,9 +51,22 @@ def is_episodic(entry: Entry) -> bool:
 
 
 def exclude(entry: Entry) -> Excluded:
-    if is_episodic(entry):
-        return Excluded(entry, "no incident tag, and its text tells of nothing that went wrong")
-    return Excluded(entry, _NEVER.get(entry.kind or "") or f"a {entry.kind} entry, not an episodic one")
+    """A stated kind is a fact, and so is the id of a learning. That a text tells of no failure is only a guess."""
+    if entry.kind and entry.kind.startswith("seeming"):
+        return Excluded(entry, f"it reads like a {entry.kind.removeprefix('seeming ')}", unsure=True)
+    if not is_episodic(entry):
+        return Excluded(entry, _NEVER.get(entry.kind or "") or f"a {entry.kind} entry, not an episodic one")
+    if (entry.id or "").upper().startswith("LRN-"):
+        return Excluded(entry, "a learning, by its id")
+    return Excluded(entry, "no incident tag, and its text tells of nothing that went wrong", unsure=True)
+
+
+def excerpt(entry: Entry) -> str:
+    """The sentence that comes closest to telling of a failure."""
+    roles = sorted(entry.parts.keys() - outline.FACTS, key=lambda role: (role not in ("what", "symptom", "why"), role))
+    told = prose.sentences("\n\n".join(entry.parts[role][:2000] for role in roles))
+    closest = chain(filter(prose.went_wrong, told), filter(prose.has_trouble, told), told)
+    return text.one_line(next(closest, ""), 200)
 
 
 def since(found: list[Incident], day: str | None, warn: Warn) -> tuple[list[Incident], list[Excluded]]:
@@ -68,53 +85,29 @@ def has_incident_tag(entry: Entry) -> bool:
 
 def tells_of_incident(entry: Entry) -> bool:
     """Headings alone do not decide it: how-to notes have a Problem and a Solution too."""
-    parts = entry.parts
+    parts, title = entry.parts, entry.title or ""
     explained = "cause" in parts or "factors" in parts
     if entry.kind == "episodic" and (explained or "fix" in parts):
         return True
-    title = entry.title or ""
-    story = "\n".join([title, *(parts[role][:2000] for role in _STORY if role in parts)])
+    story = "\n\n".join([title, *(parts[role][:2000] for role in _STORY if role in parts)])
     if entry.kind == "episodic":
         announced = " " in parts.get("what", "") or _TELLTALE.search(story.lower())
-        return bool(announced and not prose.all_was_well(story)) or prose.went_wrong(story) or _narrates(story)
+        return bool(announced and not prose.all_was_well(story)) or prose.went_wrong(story)
     if _GUIDE.search(title) and "timeline" not in parts:
         return False
-    return _is_postmortem(entry, story, explained) or _recounts_failure(parts, story, explained)
+    troubled = ("symptom" in parts or prose.has_trouble(story)) if explained else _tells_failure(parts, story)
+    return troubled or _is_postmortem(entry)
 
 
-def _recounts_failure(parts: Parts, story: str, explained: bool) -> bool:
-    if explained and parts.keys() & {"fix", "suggested", "what", "symptom", "timeline"}:
-        return prose.has_trouble(story)
-    if "why" in parts and "what" not in parts:  # a rule with its reason, as agents' memories are kept
-        return _tells_failure(parts["why"])
-    if "what" in parts or "symptom" in parts:
-        return _tells_failure("\n\n".join(parts.get(role, "")[:2000] for role in ("what", "symptom")))
-    return (
-        len(story) < 2000 and _tells_failure(story) and (explained or "fix" in parts or _narrates(story, failed=True))
-    )
-
-
-def _is_postmortem(entry: Entry, story: str, explained: bool) -> bool:
-    """By its name or folder, or by its form: only an event has both a timeline and things to do about it."""
+def _is_postmortem(entry: Entry) -> bool:
+    """By its folder, by its name, or by its form."""
     roles = entry.parts.keys()
-    if _POSTMORTEM.search(f"{entry.title} {'/'.join(entry.source.split('/')[-3:])}"):
-        recounts = bool(roles & {"timeline", "impact", "fix", "what"})
-        if explained or (recounts and (entry.date or prose.has_trouble(story))):
-            return True
-        if entry.date and prose.went_wrong(story):
-            return True
-    recounts = bool(entry.date and "timeline" in roles and roles & {"actions", "prevent", "fix"})
-    return recounts and ("what" in roles or prose.went_wrong(story))
+    named = _POSTMORTEM.search(f"{entry.title} {entry.source.rpartition('/')[2]}") and (entry.date or "cause" in roles)
+    return bool(named or (not entry.line and _FOLDER.search(entry.file)) or roles >= {"what", "timeline"})
 
 
-def _tells_failure(story: str) -> bool:
+def _tells_failure(parts: Parts, story: str) -> bool:
     """In its sentences, that is: code blocks are full of errors that never happened."""
-    return prose.went_wrong(story) and any(map(prose.went_wrong, prose.sentences(story)))
-
-
-def _narrates(story: str, failed: bool = False) -> bool:
-    """Run-on prose that gives a cause or a repair for its trouble."""
-    if not failed and not prose.has_trouble(story):
-        return False
-    cause, fix = prose.CAUSE.search(story), prose.FIX.search(story)
-    return bool(cause or fix if failed else (cause and fix) or "root cause" in story.lower())
+    labelled = "\n\n".join(parts[role][:2000] for role in ("what", "symptom", "why") if role in parts)
+    account = len(story) < 2000 and ("fix" in parts or prose.CAUSE(story) or prose.FIX(story))
+    return bool(labelled or account) and any(map(prose.went_wrong, prose.sentences(labelled or story)))

@@ -1,7 +1,5 @@
 """The numbers behind the HTML page's two charts."""
 
-from __future__ import annotations
-
 import datetime
 from collections import Counter
 from collections.abc import Callable, Sequence

@@ -1,47 +1,57 @@
 """The report as people read it, in markdown or as one HTML page. The JSON has every word; this has the gist."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import render, text
+from holdwater.core import cli, render, text
 from holdwater.core.errors import BadInput
-from holdwater.incidents.model import SERIOUS, SEVERITIES, Bands, Excluded, Incident, Recurring, Triage
+from holdwater.incidents.model import SERIOUS, SEVERITIES, Bands, Incident, Recurring, Triage, worst_first
 from holdwater.incidents.notes import prose
 from holdwater.incidents.reporting import charts
 
 _MOST_INCIDENTS = 1000  # in each band; the report says how many more there are
-_MOST_LISTED = 20
+_LINK = re.compile(r"!?\[([^\[\]]+)\]\([^()\s]+\)")
 _CODE = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 
 
 def write(form: str, triage: Triage, bands: Bands, recurring: Sequence[Recurring]) -> str:
-    incidents = triage.incidents
-    by_severity = Counter(incident.severity for incident in incidents)
-    serious = [incident for incident in incidents if incident.severity in SERIOUS]
+    by_severity = Counter(incident.severity for incident in triage.incidents)
+    ordered = worst_first(triage.incidents)
     values: dict[str, Any] = {
         "triage": triage,
-        "sources": len({one.entry.source for one in incidents} | {one.entry.source for one in triage.excluded}),
+        "sources": len({one.entry.source for one in triage.incidents} | {one.entry.source for one in triage.excluded}),
         "by_severity": {level: by_severity[level] for level in SEVERITIES},
         "bands": {name: _shown(groups) for name, groups in bands.items()},
         "recurring": recurring,
-        "candidates": sorted(
-            (one for one in serious if one.training_candidate), key=lambda one: one.severity != "Critical"
-        ),
-        "gaps": [one for one in serious if not (one.fields.root_cause and one.training_candidate)],
-        "excluded": _by_reason(triage.excluded),
-        "most": _MOST_LISTED,
+        "actions": [(one, action.text) for one in ordered for action in one.actions if action.open],
+        "candidates": [one for one in ordered if one.training_candidate],
+        "gaps": sorted(filter(_has_gap, ordered), key=lambda one: not _awaits_reading(one)),
+        "excluded": [one for one in triage.excluded if not one.unsure],
         "gist": gist,
         "pieces": pieces,
         "quote": quote,
     }
     if form == "html":
-        values |= {"subsystems": charts.by_subsystem(incidents), "periods": charts.over_time(incidents)}
+        values |= {"subsystems": charts.by_subsystem(triage.incidents), "periods": charts.over_time(triage.incidents)}
     return render.render(f"incidents/report.{form}", **values)
+
+
+def next_step(triage: Triage, recurring: Sequence[Recurring], paths: Sequence[Path]) -> str:
+    """To judge, while anything that the headline rests on is a guess. After that, tasks are only on offer."""
+    values = {"triage": triage, "recurring": recurring, "serious": sum(map(_awaits_reading, triage.incidents))}
+    return render.render("incidents/next.txt", **values, command=cli.command, paths=list(map(str, paths))).strip()
+
+
+def _has_gap(one: Incident) -> bool:
+    return bool(one.guessed) or (one.severity in SERIOUS and not (one.fields.root_cause and one.training_candidate))
+
+
+def _awaits_reading(one: Incident) -> bool:
+    unsettled = not one.fields.root_cause and "root_cause" not in one.judged
+    return one.severity in SERIOUS and (bool(one.guessed) or unsettled)
 
 
 def refuse_overwriting(output: Path, triage: Triage, named: Sequence[Path]) -> None:
@@ -62,16 +72,9 @@ def _shown(groups: dict[str, list[Incident]]) -> dict[str, Any]:
     return {"groups": shown, "total": total, "left_out": total - sum(len(members) for _, members, _ in shown)}
 
 
-def _by_reason(excluded: Sequence[Excluded]) -> list[tuple[str, list[Excluded]]]:
-    reasons: dict[str, list[Excluded]] = {}
-    for one in excluded:
-        reasons.setdefault(one.why, []).append(one)
-    return sorted(reasons.items(), key=lambda reason: -len(reason[1]))
-
-
 def gist(told: str, most: int) -> str:
     """The opening of a field on one line, without its code blocks and list marks."""
-    opening = told[: most * 5]
+    opening = _LINK.sub(lambda link: link[1] if "://" in link[0] else link[0], told[: most * 5])
     if "\n" in opening:
         sentences = prose.sentences(opening)
         opening = (
@@ -87,7 +90,7 @@ def pieces(line: str) -> list[tuple[bool, str]]:
         if at % 3 == 2:
             found.append((True, piece))
         elif at % 3 == 0 and piece:
-            unlinked = re.sub(r"!?\[([^\[\]]+)\]\([^()\s]+\)", r"\1", piece)
+            unlinked = _LINK.sub(r"\1", piece)
             found.append((False, re.sub(r"(?<![\w/])\*\*(?=[^\s/])|(?<=[^\s/])\*\*(?![\w/])", "", unlinked)))
     return found
 

@@ -1,7 +1,5 @@
 """Turns a training candidate into an evaluation: the situation as the prompt, the preventive context as the checks."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence
@@ -12,7 +10,7 @@ from holdwater.core import digest, files, render, text
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
 from holdwater.incidents.model import Incident
-from holdwater.incidents.notes import outline, prose
+from holdwater.incidents.notes import actions, outline, prose
 from holdwater.incidents.reporting import report
 
 _MOST_CHECKS = 8
@@ -33,7 +31,7 @@ class Task(NamedTuple):
     prompt: str
     answer: str
     checks: list[str]
-    has_situation: bool
+    warning: str  # that the prompt has no situation
 
 
 def make(incident: Incident) -> Task:
@@ -45,16 +43,19 @@ def make(incident: Incident) -> Task:
     identity = json.dumps([Path(incident.entry.name).name, Path(incident.entry.source).name, incident.title])
     slug = "-".join(re.findall("[a-z0-9]+", incident.subsystem))[:30] or "task"
     name = f"{slug}-{digest.of_text(identity, 8)}"
-    return Task(name, incident, prompt, answer, checks(incident.fields.preventive_context or ""), bool(told))
+    warning = "" if told else render.render("incidents/no_situation.txt", name=name, incident=incident).strip()
+    return Task(name, incident, prompt, answer, checks(incident.sure.preventive_context or ""), warning)
 
 
 def situation(incident: Incident) -> str:
     """What went wrong, without any sentence or clause that tells why, or what to do about it."""
-    what, cause, *remedies = (field or "" for field in incident.fields)
+    _, cause, *remedies = (field or "" for field in incident.fields)
+    what = incident.sure.what_went_wrong or ""
     # A cause that was picked out of the story repeats it, so only what follows "because" is the secret.
     reasons = " ".join(_BECAUSE.split(sentence, 1)[-1] for sentence in prose.sentences(cause))
     secret = set().union(*map(_runs, (reasons, *remedies)))
-    title = incident.title if prose.has_trouble(incident.title) else ""  # any other title tends to name the fix
+    named = incident.entry.title or ""
+    title = named if prose.has_trouble(named) else ""  # any other title tends to name the fix
     seen = incident.entry.parts.get("symptom", "")
     output = [line for line, is_code in outline.lines(seen) if is_code and line.strip(" `~") and "```" not in line]
     for told in (prose.sentences(f"{what}\n\n{seen}"), output, [title]):
@@ -68,18 +69,18 @@ def situation(incident: Incident) -> str:
 def _gives_away(sentence: str, secret: set[tuple[str, ...]]) -> bool:
     words = prose.words(sentence)
     shared = any(tuple(words[at : at + size]) in secret for at in range(len(words)) for size in range(2, _RUN + 1))
-    return shared or any(cue.search(sentence) for cue in (prose.FIX, prose.ADVICE, prose.CAUSE, _RECOVERED))
+    return shared or any(cue(sentence) for cue in (prose.FIX, prose.ADVICE, prose.CAUSE, _RECOVERED.search))
 
 
 def _runs(told: str) -> set[tuple[str, ...]]:
     words = prose.words(told)
     runs = {tuple(words[at : at + _RUN]) for at in range(max(len(words) - _RUN, 0) + 1)}
-    return {run for run in runs if len(prose.terms(" ".join(run))) > 1}
+    return {run for run in runs if len(set(prose.terms(" ".join(run)))) > 1}
 
 
 def checks(preventive_context: str) -> list[str]:
     """One for each list item, or for each sentence where there is no list."""
-    items = re.split(r"(?m)^(?=(?:[-*+•]|\d{1,3}[.)])\s)", preventive_context)
+    items = re.split(r"(?m)^(?=(?:[-*+•]|\d{1,3}[.)])\s)", actions.tables_as_lists(preventive_context))
     if len(items) > 1 and "```" not in preventive_context:
         found = [*prose.sentences(items[0]), *(" ".join(prose.sentences(item)) for item in items[1:])]
     else:
@@ -142,14 +143,6 @@ def write_evals(tasks: Sequence[Task], folder: Path, limits: Limits) -> list[dic
 def _listed(task: Task, path: Path, new: bool) -> dict[str, Any]:
     entry = task.incident.entry
     return {"name": task.name, "id": entry.id, "source": entry.source, "path": path.as_posix(), "new": new}
-
-
-def warnings(tasks: Sequence[Task]) -> list[str]:
-    return [
-        f"{task.name}: each sentence of the note gives the answer away, so write the prompt's situation yourself."
-        for task in tasks
-        if not task.has_situation
-    ]
 
 
 def _existing(path: Path, limits: Limits) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """claude-mem's SQLite database. Migrations add columns, so each one is optional."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import shutil

@@ -1,7 +1,5 @@
 """Claude Code's auto memory: a rule in each note. An incident, when there was one, is told as the rule's Why."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from holdwater.incidents.model import Entry, Warn

@@ -1,7 +1,5 @@
 """Codex's memories: each bullet under "Failures and how to do differently" reads `symptom -> cause -> fix`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,7 +31,7 @@ def entries(note: markdown.Note, warn: Warn) -> Iterator[Entry]:
         tags = tuple(diary.members(keywords[1].lower())) if keywords else ()
         date = dates.find(group)
         for line, bullet in _failures(group, first_line):
-            yield Entry(note.source, None, None, _parts(bullet), tags, (), "episodic", True, None, date, line)
+            yield Entry(note.source, None, None, _parts(bullet), tags, (), "episodic", True, None, date, line, bullet)
         first_line += group.count("\n")
 
 

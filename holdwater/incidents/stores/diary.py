@@ -3,8 +3,6 @@
 Front matter and the other JSON stores come through here as well, so a key means the same everywhere.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from functools import lru_cache
@@ -12,33 +10,13 @@ from typing import Any
 
 from holdwater.core import text
 from holdwater.incidents.model import Entry, Warn
-from holdwater.incidents.notes import dates, outline
+from holdwater.incidents.notes import dates, outline, vocabulary
 from holdwater.incidents.notes.labels import roles
 
-_SPELLINGS = {
-    "id": "id entryid uuid incidentid bugid",
-    "title": "title name subject headline",
-    "content": "content text body memory note notes message entry",
-    "kind": "entrytype type kind memorytype",
-    "importance": "importance",
-    "metadata": "metadata meta",
-    "date": "createdat createdon createddate occurredat",
-    "updated": "updatedat updated updateddate lastupdated lastseen time ts",
-    "paths": "paths files affectedfiles filesmodified",
-    "tags": "categories",
-}
-_SLOT = {spelling: slot for slot, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_OWN = frozenset(_SPELLINGS) | {"status", "aside"}
+_SLOT = vocabulary.meanings("keys")
+_OWN = frozenset(_SLOT.values()) | {"status", "aside"}
 _MARKS = frozenset({"incident", "postmortem", "post-mortem", "outage", "bug", "bugfix", "error", "failure"})
-_KINDS = {
-    "episodic": "episodic episode event",
-    "semantic": "semantic fact knowledge preference decision identity soul",
-    "procedural": "procedural procedure howto runbook playbook guide",
-    "reflection": "reflection",
-    "template": "template",
-    "routine edit": "edit",
-}
-_KIND = {word: kind for kind, words in _KINDS.items() for word in words.split()} | dict.fromkeys(_MARKS, "episodic")
+_KIND = vocabulary.meanings("kinds") | dict.fromkeys(_MARKS, "episodic")
 _TELLING = frozenset({"content", "what", "summary", "symptom", "cause", "fix"})
 
 
@@ -77,6 +55,7 @@ def entry(record: Mapping[str, Any], source: str, place: str, warn: Warn, line: 
         _importance(values["importance"], place, warn) if "importance" in values else None,
         _date(values.get("date") or parts.get("date") or values.get("updated"), place, warn),
         line,
+        record,
     )
 
 

@@ -1,19 +1,22 @@
 """Where stores are kept: in a project, and in the user's home on that project's behalf."""
 
-from __future__ import annotations
-
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import files
+from holdwater.core import files, text
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
+from holdwater.incidents.model import Warn
 
-MARKDOWN = (".md", ".markdown", ".mdx")
-_SUFFIXES = (*MARKDOWN, ".json", ".jsonl", ".ndjson", ".db", ".sqlite", ".sqlite3")
+MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
+PROSE = (*MARKDOWN, ".txt", ".text", ".rst", ".adoc", ".asciidoc", ".org")
+DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".xlsx")  # they may be notes, but cannot be read
+DATABASES = (".db", ".sqlite", ".sqlite3")
+DATA = (".json", ".jsonl", ".ndjson", *DATABASES)
+JUDGEMENT = ".judgement.json"
 _STORE = re.compile(
     r"(?i)(?:^|/)(?:\.learnings/|docs/solutions/|\.claude/(?:agent-)?memory/|\.codex/memories/|\.wolf/buglog\.json$|"
     r"claude-mem\.db$|\.?(?:diary|moltnet)/|[\w.-]*(?:diary|memory|memories|mem0|moltnet)[\w.-]*\.(?:nd)?jsonl?$|"
@@ -34,7 +37,7 @@ class Source(NamedTuple):
 
 
 def named(paths: list[Path]) -> Iterator[Source]:
-    """These files, and every note and store in these folders."""
+    """These files, and every file that may be a note in these folders."""
     for path in paths:
         if path.is_dir():
             yield from map(Source, _walk(path))
@@ -42,12 +45,16 @@ def named(paths: list[Path]) -> Iterator[Source]:
             yield Source(path, named=True)
 
 
-def in_project(root: Path, lessons: Path, limits: Limits) -> Iterator[Source]:
+def in_project(root: Path, lessons: Path, places: Sequence[str], limits: Limits, warn: Warn) -> Iterator[Source]:
     """The stores of the project at `root`, with paths that lead there from the working directory."""
-    yield from (Source(_from_here(path)) for path in _walk(lessons))
-    for path in _walk(root):
-        if _STORE.search(f"{root.name}/{path.relative_to(root).as_posix()}"):
-            yield Source(_from_here(path))
+    yield from (
+        Source(_from_here(path)) for path in _walk(lessons) if not path.is_symlink() or _inside(root, path, warn)
+    )
+    found = [path for path in _walk(root) if _STORE.search(f"{root.name}/{path.relative_to(root).as_posix()}")]
+    for place in (root / text.visible(typed).replace("\\", "/") for typed in places):
+        if _inside(root, place, warn):
+            found += _walk(place) if place.is_dir() else [place]
+    yield from (Source(_from_here(path)) for path in found if _inside(root, path, warn))
     yield from map(Source, _walk(_claude_memory(root, limits)))
     shared = (
         _home("CODEX_HOME", ".codex") / "memories/MEMORY.md",
@@ -58,19 +65,36 @@ def in_project(root: Path, lessons: Path, limits: Limits) -> Iterator[Source]:
         yield Source(Path(graph).expanduser())
 
 
+def _inside(root: Path, path: Path, warn: Warn) -> bool:
+    """Links and the `notes` setting come with the branch, so they may not lead to the user's other files."""
+    real, top = Path(os.path.realpath(path)), root.resolve()
+    inside = real.is_relative_to(top) and ".git" not in map(str.lower, real.relative_to(top).parts)
+    if not inside:
+        warn(f"{_from_here(path)} leads out of the project's files, so it was left out. Name it to have it read.")
+    return inside
+
+
 def _from_here(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def _walk(top: Path) -> Iterator[Path]:
+    """A folder of notes gives all its files, so that none is passed over in silence. Others give their stores."""
     for folder, folders, names in os.walk(top):
         here = Path(folder)
         if here != top and ("SKILL.md" in names or "pyvenv.cfg" in names):
             folders.clear()
             continue
         folders[:] = sorted(name for name in folders if not _PASSED_OVER.search(f"{here.name}/{name}"))
-        wanted = (here / name for name in sorted(names) if name.lower().endswith(_SUFFIXES) and name[:2] != "._")
-        yield from (path for path in wanted if path.is_file())
+        paths = [here / name for name in sorted(names) if name[:2] != "._" and not name.endswith(JUDGEMENT)]
+        of_notes = "mortem" in here.name.lower() or any(map(_is_note, paths))
+        for path in paths:
+            if (path.suffix.lower() in (*MARKDOWN, *DATA) or (of_notes and path.name[0] != ".")) and path.is_file():
+                yield path
+
+
+def _is_note(path: Path) -> bool:
+    return path.suffix.lower() in (*PROSE, *DOCUMENTS) and path.stem.lower() not in ("readme", "requirements")
 
 
 def _home(variable: str, usual: str) -> Path:

@@ -1,7 +1,5 @@
 """A note's front matter. Agents often write YAML that is not valid, so it is then read line by line."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 
@@ -20,7 +18,7 @@ _KEY = re.compile(r"\s*\"?([\w][\w -]*?)\"?\s*[:=](?:\s+|$)(.*)")
 def split(text: str, source: str, limits: Limits, warn: Warn) -> tuple[dict[str, Any], str]:
     """The keys, and the text with blank lines in their place, so that line numbers hold."""
     block = _BLOCK.match(text, 0, 65536)
-    if not block or (block[1] and re.search(r"\n\s*\n|(?m:^(?:#|\*\*))", block[3])):
+    if not block or (block[1] and re.search(r"\A\n|\n\s*\n|(?m:^(?:#|\*\*))", block[3])):
         if re.match(r"---\n\w+:", text):
             warn(f"{source}, line 1: the front matter is never closed, so it was read as text.")
         return {}, text

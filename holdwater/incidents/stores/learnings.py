@@ -1,7 +1,5 @@
 """The .learnings logs of self-improving agents: an entry for each `## [ERR-20260105-001] name` heading."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
@@ -34,9 +32,10 @@ def entries(note: markdown.Note, warn: Warn) -> Iterator[Entry]:
     for (number, found), end in zip(starts, [*(start for start, _ in starts[1:]), len(lines)], strict=False):
         record = {"id": found[2], "content": "\n".join(lines[number + 1 : end])}
         entry = diary.entry(record, note.source, f"{note.source}, line {number + 1}", warn, number + 1)
+        entry = entry._replace(stored="\n".join(lines[number:end]))
         yield _completed(entry, found[3].upper(), found[4].strip(), bool(_RESOLUTION.search(record["content"])))
     if not starts:
-        yield Entry(note.source, kind="template")
+        yield Entry(note.source, kind="template", stored=note.text)
 
 
 def _with_fix_and_clues(stated: Parts, resolved: bool) -> dict[str, str]:
@@ -48,7 +47,7 @@ def _with_fix_and_clues(stated: Parts, resolved: bool) -> dict[str, str]:
     if "cause" not in parts:
         told = prose.sentences(f"{parts.get('summary', '')}\n\n{parts.get('context', '')}")
         clues = [line for line in told if _CLUE.search(line) and not _BOOKKEEPING.match(line)]
-        parts["clues"] = " ".join([line for line in clues if not prose.CAUSE.search(line)][:3])
+        parts["clues"] = " ".join([line for line in clues if not prose.CAUSE(line)][:3])
     return parts
 
 

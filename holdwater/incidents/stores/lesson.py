@@ -1,7 +1,5 @@
 """Holdwater's own lessons, which are read like any other note, apart from their version and their origin."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from holdwater.incidents.model import Entry, Warn
@@ -21,4 +19,5 @@ def entries(note: markdown.Note, warn: Warn) -> Iterator[Entry]:
         return
     entry = markdown.entry(note, warn)
     origin = diary.as_text(note.front.get("origin")).lower() or "manual"
-    yield entry._replace(kind="episodic", marked=True, origin=origin)
+    # Its id alone names a lesson, so that the file may be renamed or moved.
+    yield entry._replace(kind="episodic", marked=True, origin=origin, file="lessons" if entry.id else "")

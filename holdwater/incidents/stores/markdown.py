@@ -1,7 +1,5 @@
 """Plain markdown: a single note, a log with a heading for each incident, or a table with a row for each."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
@@ -12,7 +10,7 @@ from holdwater.incidents.notes import dates, outline, signs
 from holdwater.incidents.notes.labels import roles
 from holdwater.incidents.stores import diary
 
-_TEMPLATE = re.compile(
+TEMPLATE = re.compile(
     r"(?i)(?:[\W_0]|pm|inc|y{4}|mm|dd|n{3,}|x{3,}|post.?mortem|incident|report|rca|bug|solution|resolution|blameless)*"
     r"(?:templates?|模板|テンプレート)(?:[\W_]|post.?mortem|incident|report|rca)*"
     r"|.*\byyyy\b.*|.*(?:mortem|incident)[\W_]template"
@@ -28,6 +26,7 @@ class Note(NamedTuple):
     source: str
     front: Mapping[str, Any]
     body: str
+    text: str  # as it was saved
 
     @property
     def stem(self) -> str:
@@ -62,7 +61,7 @@ def entry(note: Note, warn: Warn) -> Entry:
     named = diary.as_text(next((value for key, value in front.items() if key.lower() == "title"), None))
     found = diary.entry({"title": named or title, **front, "content": body}, note.source, note.source, warn)
     date = found.date or _date(f"{note.stem} {title}", note.source, found.parts)
-    return found._replace(title=found.title or note.stem, date=date, kind=_kind(note, found))
+    return found._replace(title=found.title or note.stem, date=date, kind=_kind(note, found), stored=note.text)
 
 
 def _date(name: str, source: str, parts: Parts) -> str | None:
@@ -75,13 +74,16 @@ def _date(name: str, source: str, parts: Parts) -> str | None:
 
 def _kind(note: Note, found: Entry) -> str | None:
     stem = note.stem.lower()
-    if _TEMPLATE.fullmatch(stem) or re.fullmatch(r"(?i)<[^<>]*>|.*(?:\{\{.*\}\}|yyyy-mm-dd).*", found.title or ""):
+    if TEMPLATE.fullmatch(stem):
         return "template"
+    if re.fullmatch(r"(?i)<[^<>]*>|.*(?:\{\{.*\}\}|yyyy-mm-dd).*", found.title or ""):
+        return "seeming template"
     if found.title == "Incident triage" and "## What keeps going wrong" in note.body:
         return "report"
     if stem in _INSTRUCTIONS:
         return "procedural"
-    if stem in _INDEXES and not {"cause", "timeline"} & found.parts.keys():
+    own_folder = dates.find(PurePosixPath(note.source).parent.name)  # as in 2026-03-01-outage/README.md
+    if stem in _INDEXES and not own_folder and not {"cause", "timeline"} & found.parts.keys():
         return "index"
     return found.kind
 
@@ -93,7 +95,7 @@ def _titled(body: str) -> tuple[str | None, str]:
         found = blocks(body, first[0])
         found = found if len(found) == 1 else []
     if not found:
-        underlined = re.match(r"\s*(\S[^\n]*)\n={3,}[ \t]*\n", body)
+        underlined = re.match(r"\s*(?:={3,}\n *)?(\S[^\n]*)\n={3,}[ \t]*\n", body)
         return (underlined[1].strip(), body[underlined.end() :]) if underlined else (None, body)
     titles = [found[0]] if not roles(found[0].title) or len(found) == 1 else []
     if len(found) > 1 and not found[0].text.strip() and not roles(found[1].title):
@@ -167,7 +169,8 @@ def _logged(note: Note, block: Block, warn: Warn) -> Entry:
     record = {"id": own_id and own_id[1], "title": block.title, "content": block.text}
     found = diary.entry(record, note.source, f"{note.source}, line {block.line}", warn, block.line)
     kind = "template" if re.search(r"(?i)yyyy|^\W*(?:entry )?(?:template|format)\W*$", block.title) else found.kind
-    return found._replace(date=found.date or dates.find(block.title), kind=kind)
+    stored = f"{block.title}\n{block.text}"
+    return found._replace(date=found.date or dates.find(block.title), kind=kind, stored=stored)
 
 
 def _rows(note: Note, whole: Entry, warn: Warn) -> list[Entry]:

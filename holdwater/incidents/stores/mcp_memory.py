@@ -1,7 +1,5 @@
 """The MCP memory server's knowledge graph: entities with observations, and the relations between them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """OpenWolf's .wolf/buglog.json. Its hook also files ordinary edits as bugs, tagged `auto-detected`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Turns files into entries, each with the reader that claims it."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Iterable, Iterator
@@ -20,6 +18,7 @@ from holdwater.incidents.stores import (
     codex,
     diary,
     front_matter,
+    keys,
     learnings,
     lesson,
     markdown,
@@ -27,7 +26,7 @@ from holdwater.incidents.stores import (
     openwolf,
     solutions,
 )
-from holdwater.incidents.stores.discovery import MARKDOWN, Source
+from holdwater.incidents.stores.discovery import DATA, DATABASES, DOCUMENTS, MARKDOWN, PROSE, Source
 
 # The first to claim a note or a record reads it. mem0's export is a plain diary with its own spelling of the keys.
 MARKDOWN_STORES = (lesson, claude_memory, solutions, learnings, codex, markdown)
@@ -37,6 +36,7 @@ _LISTS = ("items", "results", "entries", "bugs", "incidents", "memories", "entit
 _ERROR_KEYS = {"error", "errors", "message", "detail", "status", "statusCode", "code", "documentation_url"}
 # What people leave in JSON that they type or paste: a code fence, comments, a last comma. Group 1 is a string, kept.
 _BY_HAND = re.compile(r'(?m)("[^"\\\n]*(?:\\.[^"\\\n]*)*"?)|^```\w*$|//.*|,(?=\s*[\]}])')
+_OWN_PAGE = b"<title>Incident triage</title>"
 _FORMS = "Give markdown, a claude-mem database, or a JSON list of entries with `content`."
 
 
@@ -49,32 +49,44 @@ def read(sources: Iterable[Source], limits: Limits, warn: Warn) -> list[Entry]:
         if (real := source.path.resolve()) in seen:
             continue
         seen.add(real)
-        before = len(entries)
         try:
-            entries += islice(_entries(source, limits, warn), limits.notes_entries + 1 - before)
+            found = list(islice(_entries(source, limits, warn), limits.notes_entries + 1 - len(entries)))
         except BadInput as problem:
             if source.named:
                 raise
             warn(f"{problem.message} It was left out.")
-        size += source.path.stat().st_size if len(entries) > before and not source.project else 0
+            continue
+        if found and not source.project:
+            size += source.path.stat().st_size
+        elif not source.project and not source.named:
+            found = [Entry(source.path.as_posix(), kind="other file")]
+        file = keys.file_name(source.path)
+        entries += (entry._replace(file=entry.file or file) for entry in found)
         files.refuse_oversize("The total size of the notes", size, limits.notes_bytes)
         if len(entries) > limits.notes_entries:
             raise BadInput(f"The notes are over the limit of {limits.notes_entries:,} entries.", "Give a part a run.")
+    keys.assign(entries)
     return entries
 
 
 def _entries(source: Source, limits: Limits, warn: Warn) -> Iterator[Entry]:
     path, name, suffix = source.path, source.path.as_posix(), source.path.suffix.lower()
-    if suffix in (".db", ".sqlite", ".sqlite3") or (suffix not in MARKDOWN and _is_database(path)):
+    if suffix in (".html", ".htm") and not source.named and _OWN_PAGE in _opening(path):
+        yield Entry(name, kind="report")
+    elif suffix in (".csv", ".tsv", ".html", ".htm", ".xml", *DOCUMENTS):
+        raise BadInput(f"{name} is not in a form that triage reads.", _FORMS)
+    elif suffix in DATABASES or (suffix not in MARKDOWN and _opening(path).startswith(b"SQLite format 3\0")):
         if source.named or "mem" in path.name.lower():
             from holdwater.incidents.stores import claude_mem
 
             records = claude_mem.records(path, source.project.name if source.project else None)
             yield from (diary.entry(record, name, f"{name}, row {record['id']}", warn) for record in records)
-        return
-    if suffix in (".csv", ".tsv", ".html", ".htm", ".xml", ".pdf"):
-        raise BadInput(f"{name} is not in a form that triage reads.", _FORMS)
-    text = files.read_text(path, limits.notes_bytes)
+    elif source.named or suffix in (*PROSE, *DATA, ".yaml", ".yml") or not path.is_file():
+        yield from _from_text(source, name, suffix, limits, warn)
+
+
+def _from_text(source: Source, name: str, suffix: str, limits: Limits, warn: Warn) -> Iterator[Entry]:
+    text = files.read_text(source.path, limits.notes_bytes)
     if suffix in (".yaml", ".yml"):
         from holdwater.core import strict_yaml
 
@@ -91,21 +103,19 @@ def _entries(source: Source, limits: Limits, warn: Warn) -> Iterator[Entry]:
 
 def _from_markdown(text: str, name: str, project: Path | None, limits: Limits, warn: Warn) -> Iterator[Entry]:
     text = codex.of_project(text, project) if project else text
-    note = markdown.Note(name, *front_matter.split(text, name, limits, warn))
+    note = markdown.Note(name, *front_matter.split(text, name, limits, warn), text)
     if note.front or note.body.strip():
         yield from next(store for store in MARKDOWN_STORES if store.claims(note)).entries(note, warn)
     elif not project:
         yield Entry(name, kind="empty file")
 
 
-def _is_database(path: Path) -> bool:
-    try:
-        if not path.is_file():  # a pipe can be read only once
-            return False
-        with path.open("rb") as file:
-            return file.read(16) == b"SQLite format 3\0"
-    except OSError:
-        return False
+def _opening(path: Path) -> bytes:
+    with contextlib.suppress(OSError):
+        if path.is_file():  # a pipe can be read only once
+            with path.open("rb") as file:
+                return file.read(1000)
+    return b""
 
 
 def _json(text: str, name: str, named: bool, warn: Warn) -> list[Any]:

@@ -1,7 +1,5 @@
 """docs/solutions, as compound engineering keeps it: `problem_type` tells a bug from a piece of knowledge."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
@@ -29,15 +27,9 @@ def entries(note: markdown.Note, warn: Warn) -> Iterator[Entry]:
         yield entry._replace(kind="semantic")
     elif _key(note, "symptoms") and _key(note, "resolutiontype").endswith("fix"):  # the keys of a bug
         yield entry._replace(kind="episodic")
-    elif not _names_trouble(entry):
-        yield entry._replace(kind="semantic")
-    else:
-        yield entry
-
-
-def _names_trouble(entry: Entry) -> bool:
-    """Every note here has a Problem, so one of another type must have trouble in its title, or tell of a failure."""
-    return prose.has_trouble(entry.title or "") or prose.went_wrong(entry.parts.get("what", ""))
+    else:  # every note here has a Problem, so one of another type must have trouble in its title, or tell of a failure
+        troubled = prose.has_trouble(entry.title or "") or prose.went_wrong(entry.parts.get("what", ""))
+        yield entry if troubled else entry._replace(kind="seeming how-to")
 
 
 def _key(note: markdown.Note, name: str) -> str:

@@ -1,15 +1,13 @@
 """The same incident kept in two places counts once. The same trouble on another day is a second incident."""
 
-from __future__ import annotations
-
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 
 from holdwater.incidents.model import Entry, Excluded, Incident
 from holdwater.incidents.notes import prose
 
 
-def merge(incidents: Sequence[Incident]) -> tuple[list[Incident], list[Excluded]]:
-    """The fullest account of each incident, and the copies that were left out."""
+def merge(incidents: Sequence[Incident], judged: Container[str]) -> tuple[list[Incident], list[Excluded]]:
+    """The fullest account of each incident, and the copies that were left out. What the agent judged always stays."""
     several_files = len({incident.entry.source for incident in incidents}) > 1
     kept: list[Incident] = []
     copies = []
@@ -17,11 +15,11 @@ def merge(incidents: Sequence[Incident]) -> tuple[list[Incident], list[Excluded]
     for incident in incidents:
         keys = _keys(incident) if several_files else [(incident.entry.id, incident.fields)]
         at = next((seen[key] for key in keys if key in seen and _same(kept[seen[key]], incident)), len(kept))
-        if at == len(kept):
+        if at == len(kept) or (incident.entry.key in judged and kept[at].entry.key in judged):
             kept.append(incident)
         else:
-            kept[at], copy = sorted((kept[at], incident), key=_gaps)
-            copies.append(Excluded(copy.entry, f"the same incident as {_named(kept[at].entry)}"))
+            kept[at], copy = sorted((kept[at], incident), key=lambda one: (one.entry.key not in judged, _gaps(one)))
+            copies.append(Excluded(copy.entry._replace(kind="copy"), f"the same incident as {_named(kept[at].entry)}"))
         for key in keys:
             seen[key] = at
     return kept, copies

@@ -1,14 +1,10 @@
 """The four fields of an incident, in the entry's own words. A field that the entry does not state is None."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Callable
-from functools import cached_property
 from itertools import islice
 
 from holdwater.core import text
-from holdwater.incidents.model import Entry, Fields, Parts
+from holdwater.incidents.model import FIELDS, Entry, Fields, Parts
 from holdwater.incidents.notes import prose, signs
 
 _NOTHING = re.compile(
@@ -37,7 +33,11 @@ _RULE = re.compile(
 _VAGUE = re.compile(
     r"(?i)\W*(?:(?:we|i) (?:should|need to|must) )?(?:be|try to be|pay|take) (?:more |extra )?\w+\W*\w*\W*"
 )
-_OWN_WORK = re.compile(r"(?i)(?:(?:so |then )?(?:we|i) (?:then |have )?)?\w+ed\b")
+_NOTICED = re.compile(
+    r"(?i)\b(?:notic|hear[dn]?\b|detect|discover|found out|learn|kn[eo]w|aware|spott|caught|alert|paged|report)"
+    r"(?!\w* that\b)[^,;:]{0,80}\bbecause\b"
+)
+_WHAT = ("what", "summary", "symptom", "impact")
 _NARRATIVE = ("what", "summary", "symptom", "impact", "context", "why", "body", "investigation")
 _MOST_SENTENCES = 5
 
@@ -45,13 +45,20 @@ _MOST_SENTENCES = 5
 def extract(entry: Entry) -> Fields:
     """Labelled parts come first. Sentences are picked from the narrative only for a field that has no label."""
     parts = entry.parts
-    told = _Narrative(parts)
-    return Fields(
-        what_went_wrong=_what(entry, told),
-        root_cause=_stated(parts, "cause") if "cause" in parts and "factors" not in parts else _cause(parts, told),
-        fix_applied=_fix(parts, told),
-        preventive_context=_prevention(parts, told),
-    )
+    labelled = parts.keys() >= {"what", "cause", "fix", "prevent"}
+    narrative = "" if labelled else "\n\n".join(parts[role] for role in _NARRATIVE if role in parts)
+    advice, story = signs.split(list(dict.fromkeys(prose.sentences(narrative))), prose.ADVICE)
+    return Fields(_what(entry, story), _cause(parts, story), _fix(parts, story), _prevention(parts, advice))
+
+
+def guessed(parts: Parts, fields: Fields) -> list[str]:
+    """The fields that no label of their own gave. A memory's "Why:" is the reason for its rule, and may be no cause."""
+    labels = (_WHAT, ("cause", "why") if "what" in parts else ("cause",), ("fix",), ("prevent", "actions", "suggested"))
+    return [
+        name
+        for name, told, roles in zip(FIELDS, fields, labels, strict=True)
+        if told and not any(role in parts and told.startswith(_stated(parts, role) or ()) for role in roles)
+    ]
 
 
 def title(entry: Entry, fields: Fields) -> str:
@@ -70,30 +77,6 @@ def is_clear(preventive_context: str | None) -> bool:
     return len(prose.words(" ".join(prose.sentences(words)))) >= 3 and not _VAGUE.fullmatch(words)
 
 
-class _Narrative:
-    """The sentences that tell the story, apart from those that give advice. Split only if a field needs them."""
-
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-
-    @cached_property
-    def _sentences(self) -> tuple[list[str], list[str]]:
-        words = "\n\n".join(self._parts[role] for role in _NARRATIVE if role in self._parts)
-        return signs.split(list(dict.fromkeys(prose.sentences(words))), prose.ADVICE.search)
-
-    @property
-    def advice(self) -> list[str]:
-        return self._sentences[0]
-
-    @property
-    def story(self) -> list[str]:
-        return self._sentences[1]
-
-
-def _first(most: int, test: Callable[[str], bool], sentences: list[str]) -> str:
-    return " ".join(islice(filter(test, sentences), most))
-
-
 def _stated(parts: Parts, role: str) -> str | None:
     words = parts.get(role)
     if not words or (len(words) < 60 and _NOTHING.fullmatch(words)):
@@ -106,62 +89,55 @@ def _stated(parts: Parts, role: str) -> str | None:
 
 
 def _joined(*texts: str | None) -> str | None:
-    return "\n\n".join(filter(None, texts)) or None
+    return "\n\n".join(dict.fromkeys(filter(None, texts))) or None
 
 
-def _what(entry: Entry, told: _Narrative) -> str | None:
-    for role in ("what", "summary", "symptom", "impact"):
+def _picked(test: prose.Cue, sentences: list[str], most: int = _MOST_SENTENCES) -> str:
+    return " ".join(islice(filter(test, sentences), most))
+
+
+def _what(entry: Entry, story: list[str]) -> str | None:
+    for role in _WHAT:
         if words := _stated(entry.parts, role):
             return words
-    story = prose.sentences(entry.parts["why"]) if "why" in entry.parts else told.story
-    return _first(2, prose.went_wrong, story) or next(iter(story), entry.title)
+    story = prose.sentences(entry.parts["why"]) if "why" in entry.parts else story
+    return _picked(prose.went_wrong, story, 2) or next(iter(story), entry.title)
 
 
-def _cause(parts: Parts, told: _Narrative) -> str | None:
+def _cause(parts: Parts, story: list[str]) -> str | None:
     factors = _stated(parts, "factors")
-    if "cause" in parts:
-        return _joined(_stated(parts, "cause"), factors)
-    if why := _stated(parts, "why"):
-        return _joined(why, factors)
-    causal = _first(_MOST_SENTENCES, prose.CAUSE.search, told.story)
+    if "cause" in parts or "why" in parts:
+        return _joined(_stated(parts, "cause" if "cause" in parts else "why"), factors)
+    causal = _picked(_explains, story)
     if mechanism := _stated(parts, "mechanism"):
         return _joined(mechanism, causal)
-    causal = causal or _first(_MOST_SENTENCES, prose.CAUSE.search, prose.sentences(parts.get("timeline", "")))
+    causal = causal or _picked(_explains, prose.sentences(parts.get("timeline", "")))
     return _joined(causal, _stated(parts, "clues"), factors)
 
 
-def _fix(parts: Parts, told: _Narrative) -> str | None:
-    if "fix" in parts:
+def _explains(sentence: str) -> bool:
+    """How the trouble came to be noticed is not why it happened."""
+    return prose.CAUSE(sentence) and not ("because" in sentence and _NOTICED.search(sentence))
+
+
+def _fix(parts: Parts, story: list[str]) -> str | None:
+    if "fix" in parts or "suggested" in parts:
         return _stated(parts, "fix")
-    if "suggested" in parts:
-        return None
-    story = told.story
-    trouble = next((at for at, sentence in enumerate(story) if prose.has_trouble(sentence)), 0)
     done = [
         " ".join(story[at : at + 3]) if sentence.endswith(":") else sentence  # "It was resolved by:" and a list
         for at, sentence in enumerate(story)
-        if _repairs(sentence, own_work=at > trouble)
+        if prose.FIX(sentence) and not prose.NOT_DONE(sentence)
     ]
-    events = prose.sentences(parts.get("timeline", ""))
-    steps = [event for event in events[1:] if _repairs(event) or _acts(event)]
-    steps = [event.split("|", 1)[-1].strip() for event in steps[-_MOST_SENTENCES:]]
-    return _joined(" ".join(done[:_MOST_SENTENCES]), "\n".join(f"- {step}" for step in steps))
+    events = prose.sentences(parts.get("timeline", ""))[1:]
+    steps = [event for event in events if (prose.FIX(event) or prose.ACTION(event)) and not prose.NOT_DONE(event)]
+    listed = "\n".join(f"- {event.split('|', 1)[-1].strip()}" for event in steps[-_MOST_SENTENCES:])
+    return _joined(" ".join(done[:_MOST_SENTENCES]), listed)
 
 
-def _repairs(sentence: str, own_work: bool = False) -> bool:
-    if own_work and _OWN_WORK.match(sentence) and _acts(sentence):
-        return not prose.went_wrong(sentence) and not prose.CAUSE.search(sentence)
-    return bool(prose.FIX.search(sentence)) and not prose.NOT_DONE.search(sentence) and len(prose.words(sentence)) > 2
-
-
-def _acts(sentence: str) -> bool:
-    return bool(prose.ACTION.search(sentence)) and not prose.NOT_DONE.search(sentence)
-
-
-def _prevention(parts: Parts, told: _Narrative) -> str | None:
+def _prevention(parts: Parts, advice: list[str]) -> str | None:
     if "prevent" in parts or "actions" in parts:
         return _joined(_stated(parts, "prevent"), _stated(parts, "actions"))
     suggested = _stated(parts, "suggested")
     if suggested and any(map(_RULE.search, prose.sentences(suggested))):
         return suggested
-    return " ".join(told.advice[:_MOST_SENTENCES]) or None
+    return " ".join(advice[:_MOST_SENTENCES]) or None

@@ -1,9 +1,9 @@
 """Notes quote logs, and logs hold credentials. An entry is masked before any of it is cut, compared or shown."""
 
-from __future__ import annotations
-
 from holdwater.core import secrets, text
 from holdwater.incidents.model import Entry, Excluded
+from holdwater.incidents.notes import signs
+from holdwater.incidents.stores import diary
 
 
 def line(told: str) -> str:
@@ -11,20 +11,26 @@ def line(told: str) -> str:
 
 
 def excluded(left_out: Excluded) -> Excluded:
-    """Only its id is ever shown."""
-    note, why = left_out
+    """Of one that a fact settles, only the id is shown."""
+    note = left_out.entry
+    if left_out.unsure:
+        return left_out._replace(entry=(masked := entry(note)), excerpt=signs.excerpt(masked))
     shown = note.id and line(note.id)
-    return left_out if shown == note.id else Excluded(note._replace(id=shown), why)
+    return left_out if shown == note.id else left_out._replace(entry=note._replace(id=shown))
+
+
+def whole(note: Entry) -> str:
+    return line(diary.as_text(note.stored))
 
 
 def entry(note: Entry) -> Entry:
-    whole = "\n".join([note.id or "", note.title or "", *note.tags, *note.paths, *note.parts.values()])
-    if line(whole) == whole:
+    told = "\n".join([note.id or "", note.title or "", *note.tags, *note.paths, *note.parts.values()])
+    if line(told) == told:
         return note
     return note._replace(
         id=note.id and line(note.id),
         title=note.title and line(note.title),
         tags=tuple(map(line, note.tags)),
         paths=tuple(map(line, note.paths)),
-        parts={role: line(told) for role, told in note.parts.items()},
+        parts={role: line(part) for role, part in note.parts.items()},
     )

@@ -1,62 +1,69 @@
-"""Which incidents bear on the work in hand. A poor match costs the reader's attention, so it is left out."""
+"""One ranking of notes by their words, Okapi BM25, for those that are like a note or that fit a question.
 
-from __future__ import annotations
+A word weighs more the fewer notes have it, and the more often this note has it for its length.
+"""
 
 import math
-import posixpath
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from operator import itemgetter
 
-from holdwater.incidents.model import SEVERITIES, Incident
-from holdwater.incidents.notes import prose
-from holdwater.incidents.triage import subsystem
+_SATURATION, _LENGTH = 1.2, 0.75  # BM25's usual k1 and b
+_CAUSE = 0.6  # what a note's root cause weighs beside its whole text, however long either is
+_LISTED = 16  # notes for each word: those in which it weighs most. So time stays linear, where all pairs would not.
+_FAINT = 0.12  # of a note's heaviest word: a lighter one is in too many notes to bring two together
 
-_SAME_FILE, _NAMED_IN_TEXT, _INSIDE_FOLDER = 3.0, 2.0, 1.5  # a full match of the words is worth up to 2
-
-
-def best(incidents: Sequence[Incident], words: Sequence[str], paths: Sequence[str], most: int) -> list[Incident]:
-    """The closest first; among equals, the more severe and then the newer."""
-    asked = prose.terms(" ".join(words))
-    matches = [asked & _terms(incident) if asked else asked for incident in incidents]
-    frequency = Counter(term for matched in matches for term in matched)
-    weight = {term: math.log(1 + len(incidents) / max(frequency[term], 1)) for term in asked}
-    enough = 1 if len(asked) < 3 else max(2, min(len(asked) // 4, 5))
-    files = {normal(path) for path in paths}
-    scored = []
-    for incident, matched in zip(incidents, matches, strict=True):
-        by_path = _path_score(incident, files) if files else 0
-        if by_path or len(matched) >= enough:
-            by_words = 2 * math.fsum(weight[term] for term in matched) / math.fsum(weight.values()) if matched else 0
-            scored.append(
-                (by_path + by_words, -SEVERITIES.index(incident.severity), incident.entry.date or "", incident)
-            )
-    return [found[3] for found in sorted(scored, key=lambda found: found[:3], reverse=True)[:most]]
+Weights = dict[str, float]
 
 
-def from_root(typed: Sequence[str], root: Path) -> list[str]:
-    """Paths as lessons hold them. One that is only found from the root is taken to start there."""
-    found = []
-    for path in map(Path, map(normal, typed)):
-        full = (root / path if (root / path).exists() and not path.exists() else path).resolve()
-        found.append((full.relative_to(root.resolve()) if full.is_relative_to(root.resolve()) else path).as_posix())
-    return found
+class Ranking:
+    def __init__(self, notes: Sequence[Sequence[str]]) -> None:
+        """Each note is its terms, repeats and all."""
+        self._notes = notes
+        self._usual_length = sum(map(len, notes)) / max(len(notes), 1) or 1
+        having = Counter(chain.from_iterable(map(set, notes)))
+        self._rarest = math.log(len(notes) + 1)
+        self._rarity = {term: self._rarest - math.log(count) for term, count in having.items()}
 
+    def _weights(self, counts: Mapping[str, int], length: int) -> Weights:
+        rarity, half = self._rarity, _SATURATION * (1 - _LENGTH + _LENGTH * length / self._usual_length)
+        return {term: rarity[term] * count / (count + half) for term, count in counts.items()}
 
-def normal(path: str) -> str:
-    return posixpath.normpath(path.replace("\\", "/"))
+    def fits(self, asked: set[str]) -> Iterator[tuple[float, int]]:
+        """For each note, the share of the question that it answers, and how many of the terms it has.
 
+        A term that no note has counts against all of them: the question is then likely about something else. In a
+        long question, such as a pasted log, each counts for less.
+        """
+        whole = math.fsum(self._rarity.get(term, self._rarest) for term in asked) * min(1, math.sqrt(8 / len(asked)))
+        for note in self._notes:
+            found = self._weights(Counter(filter(asked.__contains__, note)), len(note))
+            yield math.fsum(found.values()) / whole, len(found)
 
-def _terms(incident: Incident) -> frozenset[str]:
-    told = (incident.title, incident.subsystem, *incident.entry.tags, *incident.entry.paths, *incident.fields)
-    return prose.terms(" ".join(text[:1000] for text in told if text))
+    def nearest(self, causes: Sequence[Sequence[str]], most: int) -> Iterator[list[tuple[int, float]]]:
+        """For each note, the places of the closest others, with the cosine between the two."""
+        vectors = list(map(self._vector, self._notes, causes))
+        lists: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for at, vector in enumerate(vectors):
+            for term, weight in vector.items():
+                lists[term].append((at, weight))
+        for listed in lists.values():
+            listed[:] = sorted(listed, key=itemgetter(1), reverse=True)[:_LISTED]
+        for at, vector in enumerate(vectors):
+            scores: dict[int, float] = defaultdict(float)
+            for term, weight in vector.items():
+                for other, theirs in lists[term]:
+                    scores[other] += weight * theirs
+            scores.pop(at, None)
+            yield [(other, scores[other]) for other in sorted(scores, key=scores.__getitem__, reverse=True)[:most]]
 
-
-def _path_score(incident: Incident, files: set[str]) -> float:
-    own = {normal(path) for path in incident.entry.paths}
-    if own & files:
-        return _SAME_FILE
-    if files.intersection(subsystem.mentioned_paths(" ".join(filter(None, incident.fields)))):
-        return _NAMED_IN_TEXT
-    nested = any(file.startswith(f"{path}/") or path.startswith(f"{file}/") for path in own for file in files)
-    return _INSIDE_FOLDER if nested else 0
+    def _vector(self, note: Sequence[str], cause: Sequence[str]) -> Weights:
+        weights = self._weights(Counter(note), len(note))
+        faint = _FAINT * max(weights.values(), default=0)
+        weights = {term: weight for term, weight in weights.items() if weight > faint}
+        if own := {term: weights[term] for term in cause if term in weights}:
+            boost = 1 + _CAUSE * math.hypot(*weights.values()) / math.hypot(*own.values())
+            weights |= {term: weight * boost for term, weight in own.items()}
+        length = math.hypot(*weights.values())
+        return {term: weight / length for term, weight in weights.items()}

@@ -1,108 +1,92 @@
-"""What keeps going wrong: incidents whose root causes are worded alike, or are of one well-known kind."""
-
-from __future__ import annotations
+"""What keeps going wrong. The agent's groups and a store's own count are facts; notes that are alike are candidates."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
 
 from holdwater.core import text
-from holdwater.incidents.model import SEVERITIES, Incident, Recurring
-from holdwater.incidents.notes import prose
+from holdwater.incidents.model import SEVERITIES, Incident, Recurring, Related
+from holdwater.incidents.notes import outline, prose
+from holdwater.incidents.triage.ranking import Ranking
 
-# A cause is of a kind when it has a word from each of the kind's groups.
-_KINDS = {
-    "An expired certificate or credential": (
-        "expired expiry lapsed 过期 失効",
-        "certificate cert token key credential 证书",
-    ),
-    "A race between concurrent operations": ("race racy concurrently 竞态 竞争 競合",),
-    "A stale cache": ("cache 缓存", "stale invalidate outdated 失效"),
-    "An exhausted connection pool": ("pool", "exhausted starved leaked"),
-    "Running out of memory": ("oom oomkilled",),
-    "Memory use without a limit": ("memory 内存", "leak exhausted unbounded usage limit 泄漏"),
-    "A full disk": ("disk 磁盘", "full filled space"),
-    "A missing database index": ("index", "missing lacked unindexed"),
-    "A migration that locked a table": ("migration", "lock"),
-    "Time zones": ("timezone dst daylight 时区",),
-    "An order that is not guaranteed": ("order", "nondeterministic deterministic randomized insertion unordered"),
-    "Quoting or escaping": ("quoting unquoted unescaped backslash 转义",),
-    "An upgrade that changed behaviour": ("upgrade bump 升级", "version dependency library chart release 版本"),
-    "A value that can be null": ("null undefined nil", "check guard access dereference"),
-    "Retries without idempotency or backoff": ("retry", "idempotent idempotency backoff"),
-}
-_KIND_TERMS = {name: [prose.terms(group) for group in groups] for name, groups in _KINDS.items()}
-_KIND_CLUES = frozenset(chain.from_iterable(groups[0] for groups in _KIND_TERMS.values()))
-_OPENING = 300  # characters: a long section names its cause first, then wanders
-_PROBES = 4  # each cause is compared with this many earlier ones for each of its rarest words, so time stays linear
+_MOST_RELATED = 3
+# Cosines. Each incident is grouped with its closest, if that is alike, and with any other that is much alike.
+_CLOSE, _ALIKE, _MUCH_ALIKE = 0.06, 0.12, 0.25
+_OPENING = 600  # characters: a long section names its cause first, then wanders
+
+Neighbours = list[list[tuple[int, float]]]
 
 
-def find(incidents: Sequence[Incident]) -> list[Recurring]:
-    """Most frequent first. An incident that its store counted more than once recurs by itself."""
-    by_terms: dict[frozenset[str], list[Incident]] = {}
-    groups: dict[object, list[Incident]] = {}
+def find(incidents: Sequence[Incident]) -> tuple[list[Recurring], Related]:
+    """The groups, confirmed and then frequent ones first, and for each incident those that may share its cause."""
+    judged: dict[str, list[Incident]] = {}
     for incident in incidents:
-        if terms := prose.terms((incident.fields.root_cause or "")[:_OPENING]):
-            by_terms.setdefault(terms, []).append(incident)
-        elif "times" in incident.entry.parts:
-            groups[id(incident)] = [incident]
-    named: dict[object, str] = {}
-    for leader, alike in _alike(list(by_terms)).items():
-        kind = _kind(leader)
-        if kind in groups:
-            named[kind] = str(kind)
-        groups.setdefault(kind or leader, []).extend(chain.from_iterable(by_terms[terms] for terms in alike))
-    found = [
-        Recurring(named.get(key) or _cause(members[0]), members, times, max(_dates(members), default=None))
-        for key, members in groups.items()
-        if (times := sum(map(_times, members))) > 1
+        for cause in incident.causes or ():
+            judged.setdefault(cause, []).append(incident)
+    near = _neighbours(incidents)
+    groups = [_group(cause, members, True) for cause, members in judged.items()]
+    groups += [_group(_cause(one), [one], True) for one in incidents if _times(one) > 1 and not one.causes]
+    groups += [_group(_cause(members[0]), members, False) for members in _candidates(incidents, near)]
+    related = {}
+    for incident, others in zip(incidents, near, strict=True):
+        mates = [one for cause in incident.causes or () for one in judged[cause][: _MOST_RELATED + 1]]
+        close = [incidents[at] for at, score in others if score >= _CLOSE and not _settled(incident, incidents[at])]
+        by_key = {one.entry.key: one for one in (*mates, *close) if one is not incident}
+        related[incident.entry.key] = list(by_key.values())[:_MOST_RELATED]
+    return sorted((group for group in groups if group.times > 1), key=_weightiest), related
+
+
+def evident(groups: Sequence[Recurring]) -> list[Recurring]:
+    """The confirmed groups, and of each candidate, the incidents whose root causes have half their words in common."""
+    found = [group for group in groups if group.confirmed]
+    for group in groups[len(found) :]:
+        causes = [(one, set(prose.terms((one.fields.root_cause or "")[:_OPENING]))) for one in group.incidents]
+        alike = ([one for one, own in causes if 4 * len(own & lead) > len(own) + len(lead)] for _, lead in causes[:8])
+        if len(members := max(alike, key=len)) > 1:
+            found.append(_group(_cause(members[0]), members, False))
+    return found
+
+
+def _neighbours(incidents: Sequence[Incident]) -> Neighbours:
+    notes = [
+        prose.terms(
+            " ".join([one.title, *(told for role, told in one.entry.parts.items() if role not in outline.FACTS)])
+        )
+        for one in incidents
     ]
-    return sorted(found, key=lambda group: (-group.times, min(SEVERITIES.index(i.severity) for i in group.incidents)))
+    causes = [prose.terms((one.fields.root_cause or "")[:_OPENING]) for one in incidents]
+    return list(Ranking(notes).nearest(causes, _MOST_RELATED))
 
 
-def _alike(causes: list[frozenset[str]]) -> dict[frozenset[str], list[frozenset[str]]]:
-    frequency = Counter(chain.from_iterable(causes))
-    once = {term for term, count in frequency.items() if count == 1}
-    leaders: dict[str, list[frozenset[str]]] = {}
-    groups: dict[frozenset[str], list[frozenset[str]]] = {}
-    for terms in causes:
-        shared = sorted(sorted(terms - once), key=frequency.__getitem__)
-        leader = _leader(terms, shared, leaders) if len(shared) > 1 else None
-        if leader:
-            groups[leader].append(terms)
-        else:
-            groups[terms] = [terms]
-            for term in shared:
-                leaders.setdefault(term, []).append(terms)
-    return groups
+def _settled(one: Incident, other: Incident) -> bool:
+    return one.causes is not None and other.causes is not None
 
 
-def _leader(
-    terms: frozenset[str], rarest: list[str], leaders: dict[str, list[frozenset[str]]]
-) -> frozenset[str] | None:
-    """An earlier cause that has half of its words in common with this one."""
-    for term in rarest[:_PROBES]:
-        for leader in leaders.get(term, [])[-_PROBES:]:
-            common, both = len(terms & leader), len(terms) + len(leader)
-            if 4 * common >= both and (common > 2 or 3 * common > both):
-                return leader
-    return None
+def _candidates(incidents: Sequence[Incident], near: Neighbours) -> Iterable[list[Incident]]:
+    group_of = [[at] for at in range(len(incidents))]
+    for at, others in enumerate(near):
+        for rank, (other, score) in enumerate(others):
+            if score >= (_MUCH_ALIKE if rank else _ALIKE) and not _settled(incidents[at], incidents[other]):
+                smaller, larger = sorted((group_of[at], group_of[other]), key=len)
+                if smaller is not larger:
+                    larger += smaller
+                    for member in smaller:
+                        group_of[member] = larger
+    groups = {id(group): group for group in group_of if len(group) > 1}
+    return ([incidents[at] for at in sorted(group)] for group in groups.values())
 
 
-def _kind(terms: frozenset[str]) -> str | None:
-    if terms.isdisjoint(_KIND_CLUES):
-        return None
-    return next((name for name, groups in _KIND_TERMS.items() if not any(map(terms.isdisjoint, groups))), None)
+def _group(cause: str, members: list[Incident], confirmed: bool) -> Recurring:
+    last = max((one.entry.date for one in members if one.entry.date), default=None)
+    return Recurring(cause, members, sum(map(_times, members)), last, confirmed)
+
+
+def _weightiest(group: Recurring) -> tuple[bool, int, int]:
+    return not group.confirmed, -group.times, min(SEVERITIES.index(one.severity) for one in group.incidents)
 
 
 def _cause(incident: Incident) -> str:
-    opening = prose.sentences((incident.fields.root_cause or "")[: 2 * _OPENING])
-    return text.one_line(opening[0] if opening else incident.fields.root_cause or incident.title, 200)
-
-
-def _dates(incidents: list[Incident]) -> list[str]:
-    return [incident.entry.date for incident in incidents if incident.entry.date]
+    told = incident.sure.root_cause or incident.title
+    return text.one_line(next(iter(prose.sentences(told[:_OPENING])), told), 200)
 
 
 def _times(incident: Incident) -> int:

@@ -1,12 +1,9 @@
 """The three sources of a severity: a stated label, a diary's importance, and the impact described."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 
 from holdwater.incidents.model import SEVERITIES, Entry, Fields
-from holdwater.incidents.notes import prose
 
 _LABELS = (
     r"\b(?:critical|blocker|urgent|highest|catastrophic|cr[ií]tic[oa]|critique|kritisch"
@@ -20,34 +17,20 @@ _LABEL = re.compile("|".join(f"({pattern})" for pattern in _LABELS), re.ASCII)
 _TAG = re.compile(r"(?:severity|priority|sev)[:=/_ -]+(.+)|(.+)[_ -](?:severity|priority)|(critical|sev\d|p\d)")
 _IN_TITLE = re.compile(r"(?i)\bsev[ -]?\d\b|[\[(](?:p\d|critical|high|medium|low)[\])]")
 
-# Each impact is looked for only when one of its words is there: set lookups are far quicker than a long pattern.
-_IMPACTS = (
-    (
-        "Critical",
-        "loss lost deleted corrupt corrupted corruption wiped breach leaked exposed committed injection rce all total "
-        "complete entire production prod charged 数据 全站 泄露 漏洩 全面 損失",
-        r"data (?:loss|corruption|breach)|"
-        r"(?:lost|corrupted|wiped|deleted) (?:\w+ ){0,3}(?:data|records|rows|orders)|"
-        r"(?:data|records|database) (?:was|were) (?:lost|corrupted|wiped)|security breach|sql injection|\brce\b|"
-        r"(?:leaked|exposed|committed) (?:\w+ ){0,3}(?:secret|credential|password|api key|token|pii)|"
-        r"(?:secret|credential|password|key|token)s? (?:\w+ ){0,2}(?:leaked|exposed)|"
-        r"(?:total|complete|production) outage|prod(?:uction)? (?:\w+ ){0,2}(?:down|offline)|"
-        r"double.charged|charged twice|"
-        r"all (?:\w+ )?(?:users|customers|services|traffic|requests) (?:\w+ ){0,2}(?:fail|down|unable|locked|return)|"
-        r"数据丢失|全站|泄露|漏洩|全面停止",
-    ),
-    (
-        "High",
-        "outage downtime down unavailable unreachable disruption production prod customers customer users security "
-        "vulnerability bypass bypassing bypassed crash crashed crashlooping deadlock oom 500 500s 502 503 504 "
-        "宕机 崩溃 障害 停止",
-        r"outage|downtime|(?:went|was|were|is|took \w+) down|unavailable|unreachable|disruption|\bprod(?:uction)?\b|"
-        r"customers?\b|users (?:\w+ )?(?:could|unable|saw|got|lost|logged|locked)|security|vulnerab|bypass|crash|"
-        r"deadlock|\boom\b|\b50[0234]s?\b|宕机|崩溃|障害|停止",
-    ),
-    ("Low", "typo cosmetic lint linter formatting warning warnings flaky readme misaligned tooltip harmless", r"\w"),
-)
-_COMPILED = [(level, frozenset(words.split()), re.compile(pattern)) for level, words, pattern in _IMPACTS]
+_IMPACTS = {
+    "Critical": r"data (?:loss|corruption|breach)|security breach|sql injection|\brce\b|double.charged|charged twice|"
+    r"(?:lost|corrupted|wiped|deleted) (?:\w+ ){0,3}(?:data|records|rows|orders)|"
+    r"(?:data|records|database) (?:was|were) (?:lost|corrupted|wiped)|"
+    r"(?:leaked|exposed|committed) (?:\w+ ){0,3}(?:secret|credential|password|api key|token|pii)|"
+    r"(?:secret|credential|password|key|token)s? (?:\w+ ){0,2}(?:leaked|exposed)|"
+    r"(?:total|complete|production) outage|\bprod(?:uction)? (?:\w+ ){0,2}(?:down|offline)|"
+    r"\ball (?:\w+ )?(?:users|customers|services|traffic|requests) (?:\w+ ){0,2}(?:fail|down|unable|locked|return)|"
+    r"数据丢失|全站|泄露|漏洩|全面停止",
+    "High": r"\b(?:outage|downtime|(?:went|was|were|is|took \w+) down|unavailable|unreachable|disruption|customers?|"
+    r"prod(?:uction)?|users (?:\w+ )?(?:could|unable|saw|got|lost|logged|locked)|security|vulnerability|deadlock|oom|"
+    r"bypass(?:ing|ed)?|crash(?:ed|looping)?|50[0234]s?)\b|宕机|崩溃|障害|停止",
+    "Low": r"\b(?:typo|cosmetic|lint(?:er)?|formatting|warnings?|flaky|readme|misaligned|tooltip|harmless)\b",
+}
 _SPARED = re.compile(
     r"\b(?:no|not|never|without|zero|nor|before (?:it )?reach\w+) (?:[\w-]+ ){0,3}?(?:data \w+|outage|downtime|"
     r"customers?|users|prod(?:uction)?|security|crash\w*|lost|leaked|exposed)\b|(?:无|没有|未)数据丢失"
@@ -94,11 +77,6 @@ def of_importance(importance: float) -> str:
 
 def inferred(entry: Entry, fields: Fields) -> str:
     """From what went wrong and its impact, never from what a preventive note fears. Medium when nothing points away."""
-    told = (
-        f"{entry.title or ''}\n{(fields.what_went_wrong or '')[:1500]}\n{entry.parts.get('impact', '')[:1500]}".lower()
-    )
-    words = prose.words(told)
-    for level, clues, pattern in _COMPILED:
-        if not clues.isdisjoint(words) and pattern.search(told) and pattern.search(_SPARED.sub(" ", told)):
-            return level
-    return "Medium"
+    told = f"{entry.title or ''}\n{(fields.what_went_wrong or '')[:1500]}\n{entry.parts.get('impact', '')[:1500]}"
+    suffered = _SPARED.sub(" ", told.lower())
+    return next((level for level, pattern in _IMPACTS.items() if re.search(pattern, suffered, re.ASCII)), "Medium")

@@ -1,39 +1,14 @@
 """Which part of the system an incident belongs to: from its tags, else its paths, else its words."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from holdwater.incidents.model import Entry, Fields
-from holdwater.incidents.notes import prose
+from holdwater.incidents.notes import prose, vocabulary
 
 UNKNOWN = "general"
-_AREAS = {
-    "auth": "auth authentication authorization login logout oauth oidc saml sso jwt password session sessions iam rbac "
-    "credentials 登录 认证 認証",
-    "database": "database db sql postgres postgresql mysql sqlite mongodb migration migrations query queries orm "
-    "replica transaction deadlock 据库",
-    "payments": "payment payments billing invoice invoices checkout stripe refund refunds charged 支付 決済",
-    "cache": "cache caching cached redis memcached cdn 缓存",
-    "api": "api endpoint endpoints graphql grpc webhook webhooks pagination 接口",
-    "frontend": "frontend ui css react vue svelte browser button layout modal dom 前端 页面 画面",
-    "ci": "ci pipeline jenkins workflow runner lint linter",
-    "build": "build compiler compile bundler webpack vite cmake gradle npm pip dependency toolchain 构建 编译",
-    "deploy": "deploy deploys deployment release rollout rollback 部署 发布",
-    "infra": "infra infrastructure kubernetes k8s pod pods cluster helm terraform docker container disk nodes 集群",
-    "network": "network networking dns tls ssl certificate proxy nginx ingress firewall balancer 网络 证书",
-    "messaging": "messaging queue kafka rabbitmq consumer broker worker workers email notification notifications 队列",
-    "storage": "storage s3 bucket upload uploads backup backups volume 存储",
-    "observability": "observability monitoring metrics logging logs prometheus grafana tracing 监控 監視",
-    "search": "search elasticsearch indexer 搜索 検索",
-    "tests": "test tests testing fixture fixtures pytest jest playwright flaky e2e 测试",
-    "config": "config configuration settings env 配置 設定",
-    "git": "git branch rebase merge commit pr prs",
-    "security": "security xss csrf injection vulnerability secret secrets encryption 安全",
-}
-_AREA_OF = {word: area for area, words in _AREAS.items() for word in words.split()}
+_AREA_OF = vocabulary.meanings("subsystems")
 _SCOPED = re.compile(r"(?:scope|subsystem|area|component|module|service|system|domain|package)\s*[:=/]\s*(.+)")
 _SAYS_NOTHING = re.compile(
     r".*[:=].*|v?[\d.-]+|sev.?\d|p\d|.*(?:severity|priority).*|(?:incident|post-?mortem|bug|error|issue|lesson)s?|"
@@ -71,7 +46,7 @@ def _from_tags(tags: Sequence[str]) -> tuple[str | None, str | None]:
     """The tag that says it is the scope, and the best of the plain ones."""
     scoped = next((_name(found[1]) for tag in tags if (found := _SCOPED.fullmatch(tag))), None)
     plain = [tag for tag in tags if not _SAYS_NOTHING.fullmatch(tag)]
-    return scoped, _name(next((tag for tag in plain if tag in _AREAS), plain[0] if plain else None))
+    return scoped, _name(next((tag for tag in plain if _AREA_OF.get(tag) == tag), plain[0] if plain else None))
 
 
 @lru_cache(maxsize=4096)

@@ -81,6 +81,7 @@ def test_secrets_reach_no_output(folder):
         "diary.json", diary(entry(content=content, title=leak, importance=9), entry(leak, entryType="semantic"))
     )
     folder.env["SHOP_API_KEY"] = "from-the-environment"
+    folder.write("incidents.md", f"# {leak}\n\nLeaked {leak}")
     commands = [[], ["--json"], ["-o", "out/a.html"], ["tasks", "-o", "out"], ["recall", "leaked"]]
     shown = "".join(folder.run(SCRIPT, *command, expect=0).text for command in commands)
     shown += "".join(content.decode() for name, content in folder.contents().items() if name.startswith("out/"))
@@ -94,6 +95,19 @@ def test_the_report_never_replaces_a_note_and_is_not_itself_an_incident(folder):
     assert json.loads(folder.read("diary.json")) == [entry()]
     folder.run(SCRIPT, "-o", "incident-report.md", expect=0)
     assert "1 incident, 1 entry excluded" in folder.run(SCRIPT, "-o", "incident-report.md", expect=0).out
+
+
+def test_the_page_shows_groups_open_actions_and_judgements_and_is_no_note_itself(folder):
+    folder.write("postmortems/a.md", "# Mail\n\nMail failed because of a lock.\n\n## Actions\n\n- Free <b>it</b>")
+    folder.write("postmortems/b.md", "# Jobs\n\nJobs hung.")
+    a, b = (one["key"] for one in folder.run(SCRIPT, "--json").json["incidents"])
+    judged = f"[{{keys: [{a}, {b}], cause: Locks}}, {{key: {b}, what_went_wrong: Jobs hung}}]"
+    folder.run(SCRIPT, "judge", "-", stdin=judged, expect=0)
+    for _ in range(2):
+        assert "0 warnings" in folder.run(SCRIPT, "-o", "postmortems/all.html", expect=0).out
+    text = Page(folder.read("postmortems/all.html")).text
+    for shown in ("2×Locks judged", "Free <b>it</b>", "Root cause guessed", "What went wrong judged"):
+        assert shown in text
 
 
 def test_a_project_with_no_notes_says_what_to_do(project):

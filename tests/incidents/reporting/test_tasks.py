@@ -88,3 +88,11 @@ def test_a_prompt_does_not_tell_how_the_trouble_ended(folder, ending):
     prompt = folder.read(f"{task['path']}/task.md")
     assert WHAT[:-1] in prompt
     assert "ceil" not in prompt
+
+
+def test_no_guess_goes_into_a_task_and_a_table_gives_only_its_actions(folder):
+    table = "## Actions\n\n| Owner | Action | Status |\n|---|---|---|\n| Ria | Test the last page | Done |"
+    result = made(folder, f"Pages failed because of Monday.\n\n{table}")
+    prompt, criteria = (folder.read(f"{result['tasks'][0]['path']}/{name}") for name in ("task.md", "criteria.json"))
+    assert "Pages" not in prompt + criteria and "only a guess" in result["warnings"][0]
+    assert [check["name"] for check in json.loads(criteria)["checklist"]] == ["Test the last page"]

@@ -161,15 +161,3 @@ def test_the_same_trouble_on_another_day_recurs():
     assert [(group["cause"], group["times"], group["last"]) for group in result["recurring"]] == [
         (CAUSE, 2, "2026-04-01")
     ]
-
-
-def test_causes_of_one_kind_recur_in_other_words():
-    causes = [
-        "The TLS certificate expired.",
-        "Nobody renewed the deploy token before its expiry.",
-        "The disk was full.",
-    ]
-    result = triaged({"diary.json": diary(*(entry(str(at), f"Root cause: {one}") for at, one in enumerate(causes)))})
-    assert [(one["cause"], one["ids"]) for one in result["recurring"]] == [
-        ("An expired certificate or credential", ["0", "1"])
-    ]

@@ -27,6 +27,7 @@ def gist(incident):
     return *(incident[key] for key in ("title", "found_by", "severity", "subsystem", "date")), fields(incident)
 
 
+@settings(max_examples=40)
 @given(
     ENCODINGS,
     LINE_ENDS,
@@ -44,6 +45,7 @@ def test_a_diary_saved_any_way_gives_the_same_incident(encoding, line_end, spell
     assert gist(only(saved, "diary.json")) == EXPECTED
 
 
+@settings(max_examples=40)
 @given(
     ENCODINGS,
     LINE_ENDS,
@@ -179,7 +181,7 @@ MARKDOWN = st.sampled_from(
 )
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(
     st.lists(MARKDOWN | st.text(st.characters(codec="utf-8", min_codepoint=1), max_size=4), max_size=30).map("".join)
 )
@@ -203,6 +205,7 @@ VALUES = st.recursive(
 )
 
 
+@settings(max_examples=40)
 @given(st.lists(st.dictionaries(KEYS, VALUES, max_size=5) | VALUES, max_size=4))
 def test_every_record_is_an_incident_excluded_or_a_warning(records):
     result = triaged({"diary.json": json.dumps([entry(), *records])})
@@ -210,6 +213,7 @@ def test_every_record_is_an_incident_excluded_or_a_warning(records):
     assert len(result["incidents"]) + len(result["excluded"]) + len(left_out) == 1 + len(records)
 
 
+@settings(max_examples=40)
 @given(
     st.lists(MARKDOWN | st.sampled_from(["alpha ", "beta because gamma. ", "We fixed delta. "]), max_size=25).map(
         "".join

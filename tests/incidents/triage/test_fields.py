@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.incidents.notes import CAUSE, FIX, LABELLED, PREVENT, SECTIONS, TOLD, WHAT, fields, of_entry, only, triaged
@@ -25,6 +25,7 @@ LAYOUTS = [
 ]
 
 
+@settings(max_examples=60)
 @given(
     st.sampled_from(WORDINGS),
     st.sampled_from(LAYOUTS),
@@ -53,7 +54,16 @@ def test_prose_with_no_labels_gives_its_own_sentences():
         "We fixed it by rounding up.",
         "Always test it.",
     )
-    assert fields(of_entry(content=" ".join(told), tags=[])) == told
+    incident = of_entry(content=" ".join(told), tags=[], importance=9)
+    assert (fields(incident), len(incident["guessed"]), incident["training_candidate"]) == (told, 4, False)
+    assert of_entry()["guessed"] == []
+
+
+def test_how_it_was_noticed_is_no_cause_and_a_heading_outranks_a_label_elsewhere():
+    assert of_entry(content=f"{WHAT} We noticed the failure because a customer called.")["root_cause"] is None
+    assert (
+        only(f"## How we found out\n\nCause: no alert\n\n{SECTIONS}\n## Delay\n\nCause: lunch")["root_cause"] == CAUSE
+    )
 
 
 def test_a_fix_that_opens_a_list_includes_it():

@@ -1,0 +1,12 @@
+"""The word lists of vocabulary.ini."""
+
+import configparser
+from pathlib import Path
+
+_lists = configparser.ConfigParser(interpolation=None)
+_lists.read_string(Path(__file__).with_suffix(".ini").read_text("utf-8"))
+
+
+def meanings(section: str) -> dict[str, str]:
+    """For each word of a section, the name of its list."""
+    return {word.strip(): name for name, words in _lists[section].items() for word in words.split(",")}

@@ -1,0 +1,75 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import incident_triage
+from holdwater.incidents.triage import recalling
+from tests.incidents.notes import CAUSE, SCRIPT, diary, entry, inside, triaged
+
+CAUSES = {
+    "cron": "The nightly job could not find node, since cron does not load nvm.",
+    "hook": "A git hook ran without nvm, so node was missing.",
+    "disk": "磁盘被旧日志写满，数据库无法写入。",
+    "logs": "日志没有轮转，写满了磁盘。",
+    "zone": "Invoices were dated in the wrong time zone.",
+}
+NOTES = diary(
+    *(entry(name, f"Root cause: {cause}") for name, cause in CAUSES.items()),
+    entry("error", "What happened: Uploads stopped.\n\n## Log\n\n```\nE413 body exceeds client_max_size\n```"),
+    entry("fact", "We deploy on Tuesdays. Staging shares its queue with the demo site.", entryType="semantic"),
+)
+
+
+def test_incidents_with_one_cause_are_related_and_grouped_and_others_are_not():
+    result = triaged({"diary.json": NOTES})
+    names = {one["key"]: one["id"] for one in result["incidents"]}
+    related = {one["id"]: [names[key] for key in one["related"]] for one in result["incidents"]}
+    assert related == {"cron": ["hook"], "hook": ["cron"], "disk": ["logs"], "logs": ["disk"], "zone": [], "error": []}
+    assert [(one["ids"], one["confirmed"]) for one in result["candidates"]] == [
+        (["cron", "hook"], False),
+        (["disk", "logs"], False),
+    ]
+
+
+def test_one_cause_recurs_however_long_and_unlike_the_rest_of_the_notes_is():
+    def told(name):
+        return entry(name, f"What happened: {' '.join(f'{name}{n}x' for n in range(300))}\nRoot cause: {CAUSE}")
+
+    others = (entry(name, f"Root cause: {cause}") for name, cause in CAUSES.items())
+    assert [one["ids"] for one in triaged({"diary.json": diary(told("a"), told("b"), *others)})["recurring"]] == [
+        ["a", "b"]
+    ]
+
+
+def test_a_cause_that_comes_up_very_often_is_one_group():
+    result = triaged({"diary.json": diary(*(entry(str(number)) for number in range(60)))})
+    assert [(group["cause"], group["times"]) for group in result["recurring"]] == [(CAUSE, 60)]
+
+
+def test_a_stores_own_count_is_confirmed():
+    (group,) = triaged({"diary.json": diary(entry(occurrences=3))})["recurring"]
+    assert (group["times"], group["confirmed"]) == (3, True)
+
+
+def test_the_report_never_says_that_no_cause_repeats_when_it_cannot_know(folder):
+    folder.write("diary.json", diary(entry(), entry("b", "Root cause: Integer division.")))
+    shown = folder.run(SCRIPT, expect=0).out
+    assert "No repeated cause has been confirmed" in shown and "comes up twice" not in shown
+
+
+@pytest.mark.parametrize(
+    ("question", "found"),
+    [
+        ("nginx: E413 body exceeds client_max_size while reading upstream", [("error", None)]),
+        ("which queue does staging use", [("fact", "Staging shares its queue with the demo site.")]),
+        ("数据库写不进去", [("disk", None)]),
+        ("the printer jams every time that we feed it labels", []),
+        ("the", []),
+    ],
+)
+def test_recall_searches_the_whole_of_every_note_and_is_silent_on_other_matters(question, found):
+    with tempfile.TemporaryDirectory() as folder, inside(folder):
+        Path("diary.json").write_text(NOTES, "utf-8")
+        lessons = recalling.best(incident_triage.triage([Path("diary.json")]), [question], [], 3)
+    assert [(one["id"], one["excerpt"]) for one in lessons] == found
