@@ -75,7 +75,7 @@ def _shown(groups: dict[str, list[Incident]]) -> dict[str, Any]:
 def gist(told: str, most: int) -> str:
     """The opening of a field on one line, without its code blocks and list marks."""
     opening = _LINK.sub(lambda link: link[1] if "://" in link[0] else link[0], told[: most * 5])
-    if "\n" in opening:
+    if "\n" in opening or opening.startswith("- "):
         sentences = prose.sentences(opening)
         opening = (
             " ".join(s if s[-1] in ".!?:;,。：；" or s is sentences[-1] else f"{s};" for s in sentences) or opening

@@ -86,7 +86,7 @@ def _weightiest(group: Recurring) -> tuple[bool, int, int]:
 
 def _cause(incident: Incident) -> str:
     told = incident.sure.root_cause or incident.title
-    return text.one_line(next(iter(prose.sentences(told[:_OPENING])), told), 200)
+    return text.one_line(next((one for one in prose.sentences(told[:_OPENING]) if one[-1] not in ":："), told), 200)
 
 
 def _times(incident: Incident) -> int:
