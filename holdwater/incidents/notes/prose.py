@@ -2,28 +2,29 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, partial
 
 from holdwater.incidents.notes import outline, vocabulary
 
 Cue = Callable[[str], bool]
 
 _WIDE = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\d\d\d\.\d)\s+|(?<=[。！？])")
+# It starts with the space, since a pattern that starts by looking behind is tried at every letter.
+_SENTENCE_END = re.compile(r"\s(?<=[.!?]\s)(?<!\be\.g\.\s)(?<!\bi\.e\.\s)(?<!\bvs\.\s)\s*")
 _MARKER = re.compile(r"[\s>]*(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+(?:\[[ xX]\]\s+)?")
-_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
+_PUNCTUATION = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _STOP = vocabulary.meanings("ranking")
 
 
 def _cue(latin: str, other_scripts: str) -> Cue:
-    """A test for wordings in lower case. It is several times quicker without IGNORECASE, and with scripts apart."""
+    """A test for wordings in lower case. IGNORECASE, a leading \\b or a mix of scripts would each slow it."""
     first, second = re.compile(latin).search, re.compile(other_scripts).search
-    return lambda text: bool(first(text.lower()) or (not text.isascii() and second(text)))
+    return lambda text: bool(first(f" {text.lower()}") or (not text.isascii() and second(text)))
 
 
 # Something did go wrong, as against might: "crashed", not "can crash".
 _WENT_WRONG = _cue(
-    r"\b(?:fail(?:ed|ures? (?:was|were))|broke|crash(?:ed|looping)|(?:was|were|went|been|got|took [\w ]{1,30}?) "
+    r"\W(?:fail(?:ed|ures? (?:was|were))|broke|crash(?:ed|looping)|(?:was|were|went|been|got|took [\w ]{1,30}?) "
     r"(?:down|offline|broken|stuck|wrong|lost|missing|unavailable|unreachable|red|rejected|blocked|killed|dropped|"
     r"deleted|overwritten|exposed|ignored|stale|empty|failing|crashing|locked out|logged out|throttled)|"
     r"(?:started|began|kept) (?:to )?(?:fail|crash|throw|tim|return|dropp)\w*|timed out|hung|froze|panicked|"
@@ -40,7 +41,7 @@ _WENT_WRONG = _cue(
 )
 # Trouble of any tense. It takes a root cause or a fix beside it to make an incident.
 _TROUBLE = _cue(
-    r"\b(?:fail|error|bug|br[eo]a?k|crash|outage|incident|wrong|incorrect|invalid|missing|lost|los[es]|leak|stale|"
+    r"\W(?:fail|error|bug|br[eo]a?k|crash|outage|incident|wrong|incorrect|invalid|missing|lost|los[es]|leak|stale|"
     r"slow|time[sd]? ?out|hang|stuck|corrupt|mismatch|regress|cannot|can't|unable|unavailable|drop|duplicate|"
     r"reject|denied|expired|exception|flak|race\b|deadlock|silently|ignor|disrupt|degrad|down\b|unhealthy|"
     r"vulnerab|unexpected|instead of|not\b|never\b|exhaust|overflow|spike|twice|blank|[45]\d\d\b|"
@@ -48,12 +49,12 @@ _TROUBLE = _cue(
     r"失[败敗]|[错錯]|崩|故障|异常|丢|无法|不|冲突|障害|エラー|でき[なず]|오류|실패|ошибк",
 )
 _DENIED = re.compile(
-    r"\b(?:(?:no|zero|0|without(?: any| an?)?|nothing|none|never|nobody|if|unless|in case|would have|could have) "
+    r"\W(?:(?:no|zero|0|without(?: any| an?)?|nothing|none|never|nobody|if|unless|in case|would have|could have) "
     r"(?:[\w-]+ ){0,2}?(?:fail|error|bug|broke|crash|outage|incident|downtime|regress|went|was|were|lost|timed)\w*"
     r"(?: wrong| lost| down)?|(?:could|can|would|might|may) (?:\w+ ){0,2}?(?:fail|break|crash|lose|leak)\w*)"
 )
 CAUSE = _cue(
-    r"\b(?:because|due to|caus(?:ed|es|ing)\b|(?:root )?cause (?:was|is|of|turned)|(?:culprit|reason|problem|issue|"
+    r"\W(?:because|due to|caus(?:ed|es|ing)\b|(?:root )?cause (?:was|is|of|turned)|(?:culprit|reason|problem|issue|"
     r"bug) (?:was|is|turned)\b(?! (?:resolved|fixed|identified|detected|reported|found|noticed|mitigated))|"
     r"turn(?:ed|s) out|traced (?:it |this )?(?:back )?to|stemm(?:ed|ing) from|result(?:ed|ing) (?:from|in)|"
     r"as a result of|led to|leading to|triggered by|owing to|came down to|"
@@ -62,7 +63,7 @@ CAUSE = _cue(
     "因为|因為|由于|由於|导致|導致|原因[是为はで在]|根因|が原因|ため[、にで]|により|によって|때문",
 )
 FIX = _cue(
-    r"\b(?:(?:fixed|resolved|mitigated|patched|solved|repaired|corrected|remediated|reverted|rolled[ -](?:back|over)|"
+    r"\W(?:(?:fixed|resolved|mitigated|patched|solved|repaired|corrected|remediated|reverted|rolled[ -](?:back|over)|"
     r"rolling back|restored|worked around)\b(?!-)"
     r"|(?:fix|solution|workaround|resolution|mitigation|hotfix|rollback|patch)(?: \w+)? (?:was|is|involved|committed|"
     r"applied|deployed|merged|implemented|pushed)\b|(?:applied|deployed|implemented|shipped|pushed|merged|as) "
@@ -71,20 +72,20 @@ FIX = _cue(
 )
 # Work on the system. It tells of a fix only where it comes after the trouble began.
 ACTION = _cue(
-    r"\b(?:re(?:start|boot|deploy|creat|generat|plac|mov|new|attach|configur|duc|built|wrot|set|scal)\w*|"
+    r"\W(?:re(?:start|boot|deploy|creat|generat|plac|mov|new|attach|configur|duc|built|wrot|set|scal)\w*|"
     r"delet(?:ed|ing)|terminated|killed|cordoned|drained|increased|raised|bumped|lowered|upgraded|downgraded|updated|"
     r"disabled|enabled|rotated|revoked|scaled|switched|pinned|added|created|changed|moved|cleared|manually \w+)\b",
     "再起動|再ビルド|重启|扩容|追加",
 )
 NOT_DONE = _cue(
-    r"\b(?:tried|trying|attempt\w*|should|could|would|might|will|can be|may be|to be|must|needs? to|plan(?:ned)? to|"
+    r"\W(?:tried|trying|attempt\w*|should|could|would|might|will|can be|may be|to be|must|needs? to|plan(?:ned)? to|"
     r"propos\w+|suggest\w+|todo|still|always|nobody|no (?:one|effect|luck|avail|fix|change|difference))\b|"
     r"(?:n't|\bnot|never) (?:\w+ )?(?:yet|been|help|work|fix|resolv|solv)",
     "尝试|未修|未解决|建议|試し|予定|未対応",
 )
 ADVICE = _cue(
-    r"^\W*(?:always|never|do not|don't|avoid|make sure|remember|ensure|be sure|beware|watch (?:out )?for)\b|"
-    r"\b(?:next time|in (?:the )?future|going forward|from now on|to (?:prevent|avoid) (?:this|that|it|a re|recur)|"
+    r"\W(?:(?<=^ )\W*(?:always|never|do not|don't|avoid|make sure|remember|ensure|be sure|beware|watch (?:out )?for)\b|"
+    r"next time|in (?:the )?future|going forward|from now on|to (?:prevent|avoid) (?:this|that|it|a re|recur)|"
     r"would have (?:prevented|caught|avoided)|(?:we|you|i) (?:should|must|need to)|should have|lesson (?:is|was|here))",
     "以后|今后|下次|务必|今後|再発防止|次回",
 )
@@ -104,19 +105,20 @@ def sentences(text: str) -> list[str]:
             blocks[-1].append(line[marker.end() if marker else 0 :].strip(" |\t>"))
         if alone:
             blocks.append([])
-    return [found for block in blocks if block for found in _SENTENCE_END.split(" ".join(block)) if found]
+    found = [sentence for block in blocks if block for sentence in _SENTENCE_END.split(" ".join(block)) if sentence]
+    return found if text.isascii() else [piece for one in found for piece in re.split("(?<=[。！？])", one) if piece]
 
 
 def all_was_well(text: str) -> bool:
     """Trouble is mentioned only to be denied: "no errors, no downtime"."""
-    return bool(_DENIED.search(text.lower())) and not has_trouble(text)
+    return bool(_DENIED.search(f" {text.lower()}")) and not has_trouble(text)
 
 
 def _affirmed(cue: Cue, text: str) -> bool:
     lower = text.lower().replace("’", "'").replace("\n", " ").replace("`", "")
     if not cue(lower):
         return False
-    affirmed, denials = _DENIED.subn(" ", lower)
+    affirmed, denials = _DENIED.subn(" ", f" {lower}")
     return not denials or cue(affirmed)
 
 
@@ -128,7 +130,7 @@ def words(text: str) -> list[str]:
     """In lower case. Chinese and Japanese have no spaces, so each pair of characters stands for a word."""
     lower = text.lower()
     if lower.isascii():
-        return lower.translate(_PUNCTUATION).split()
+        return lower.encode().translate(_PUNCTUATION).decode().split()
     found = []
     for run, word in re.findall(rf"([{_WIDE}]+)|([^\W_{_WIDE}]+)", lower):
         found += [word] if word else [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
@@ -140,7 +142,7 @@ def terms(text: str) -> list[str]:
     return list(filter(None, map(_stem, words(text))))
 
 
-@lru_cache(maxsize=65536)
+@cache
 def _stem(word: str) -> str:
     if word in _STOP or (len(word) < 2 and word.isascii()) or (word.isdigit() and len(word) < 3):
         return ""

@@ -16,17 +16,18 @@ def file_name(path: Path) -> str:
     return (real.relative_to(top) if top else real).as_posix() if path.is_file() else "-"
 
 
-def assign(entries: list[Entry]) -> None:
+def assign(entries: list[Entry], file_names: dict[str, str]) -> None:
     """Of entries with one name, the oldest keeps the plain key, and the others are told apart by their words."""
     seen: Counter[str] = Counter()
     for at in sorted(range(len(entries)), key=lambda at: entries[at].date or ""):
         entry = entries[at]
         own = entry.id or ((entry.title or fingerprint(entry)) if entry.line else "")
-        name = f"{entry.file}\n{own}"
+        file = entry.file or file_names[entry.source]
+        name = f"{file}\n{own}"
         if name in seen:
             name += fingerprint(entry)
         seen[name] += 1
-        entries[at] = entry._replace(key=f"k{digest.of_text(f'{name} {seen[name]}', 11)}")
+        entries[at] = entry._replace(file=file, key=f"k{digest.of_text(f'{name} {seen[name]}', 11)}")
 
 
 def fingerprint(entry: Entry) -> str:

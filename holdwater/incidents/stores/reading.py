@@ -44,6 +44,7 @@ def read(sources: Iterable[Source], limits: Limits, warn: Warn) -> list[Entry]:
     """A named file that cannot be read is an error; one that was only found is a warning."""
     entries: list[Entry] = []
     seen = set()
+    names = {}
     size = 0
     for source in sources:
         if (real := source.path.resolve()) in seen:
@@ -60,12 +61,12 @@ def read(sources: Iterable[Source], limits: Limits, warn: Warn) -> list[Entry]:
             size += source.path.stat().st_size
         elif not source.project and not source.named:
             found = [Entry(source.path.as_posix(), kind="other file")]
-        file = keys.file_name(source.path)
-        entries += (entry._replace(file=entry.file or file) for entry in found)
+        names[source.path.as_posix()] = keys.file_name(source.path)
+        entries += found
         files.refuse_oversize("The total size of the notes", size, limits.notes_bytes)
         if len(entries) > limits.notes_entries:
             raise BadInput(f"The notes are over the limit of {limits.notes_entries:,} entries.", "Give a part a run.")
-    keys.assign(entries)
+    keys.assign(entries, names)
     return entries
 
 

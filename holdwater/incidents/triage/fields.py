@@ -57,7 +57,8 @@ def guessed(parts: Parts, fields: Fields) -> list[str]:
     return [
         name
         for name, told, roles in zip(FIELDS, fields, labels, strict=True)
-        if told and not any(role in parts and told.startswith(_stated(parts, role) or ()) for role in roles)
+        if told and told is not parts.get(roles[0])
+        if parts.keys().isdisjoint(roles) or not any(told.startswith(_stated(parts, role) or ()) for role in roles)
     ]
 
 

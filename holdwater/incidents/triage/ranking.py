@@ -49,12 +49,13 @@ class Ranking:
             for term, weight in vector.items():
                 lists[term].append((at, weight))
         for listed in lists.values():
-            listed[:] = sorted(listed, key=itemgetter(1), reverse=True)[:_LISTED]
+            listed.sort(key=itemgetter(1), reverse=True)
+            del listed[_LISTED:]
         for at, vector in enumerate(vectors):
-            scores: dict[int, float] = defaultdict(float)
+            scores: dict[int, float] = {}
             for term, weight in vector.items():
                 for other, theirs in lists[term]:
-                    scores[other] += weight * theirs
+                    scores[other] = scores.get(other, 0) + weight * theirs
             scores.pop(at, None)
             yield [(other, scores[other]) for other in sorted(scores, key=scores.__getitem__, reverse=True)[:most]]
 

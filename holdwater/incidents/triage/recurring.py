@@ -8,8 +8,8 @@ from holdwater.incidents.model import SEVERITIES, Incident, Recurring, Related
 from holdwater.incidents.notes import outline, prose
 from holdwater.incidents.triage.ranking import Ranking
 
-_MOST_RELATED = 3
-# Cosines. Each incident is grouped with its closest, if that is alike, and with any other that is much alike.
+_MOST_RELATED, _SMALL = 3, 10
+# Cosines. An incident joins its closest, if that is alike. A small group also draws in others that are much alike.
 _CLOSE, _ALIKE, _MUCH_ALIKE = 0.06, 0.12, 0.25
 _OPENING = 600  # characters: a long section names its cause first, then wanders
 
@@ -62,16 +62,16 @@ def _settled(one: Incident, other: Incident) -> bool:
 
 
 def _candidates(incidents: Sequence[Incident], near: Neighbours) -> Iterable[list[Incident]]:
-    group_of = [[at] for at in range(len(incidents))]
+    group_of = {at: [at] for at in range(len(incidents))}
     for at, others in enumerate(near):
         for rank, (other, score) in enumerate(others):
-            if score >= (_MUCH_ALIKE if rank else _ALIKE) and not _settled(incidents[at], incidents[other]):
-                smaller, larger = sorted((group_of[at], group_of[other]), key=len)
-                if smaller is not larger:
-                    larger += smaller
-                    for member in smaller:
-                        group_of[member] = larger
-    groups = {id(group): group for group in group_of if len(group) > 1}
+            ours, theirs = group_of[at], group_of[other]
+            joins = (score >= _MUCH_ALIKE and len(ours) + len(theirs) <= _SMALL) if rank else score >= _ALIKE
+            if joins and ours is not theirs and not _settled(incidents[at], incidents[other]):
+                smaller, larger = sorted((ours, theirs), key=len)
+                larger += smaller
+                group_of.update(dict.fromkeys(smaller, larger))
+    groups = {id(group): group for group in group_of.values() if len(group) > 1}
     return ([incidents[at] for at in sorted(group)] for group in groups.values())
 
 
