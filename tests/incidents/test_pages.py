@@ -51,3 +51,10 @@ def test_the_agents_steps_settle_every_guess(tmp_path):
     assert "still a guess" in report["next"]
     assert project.run(SCRIPT, "--json").json["next"].startswith("If evaluations are wanted: ")
     assert len(list(project.path.glob("evals/*/criteria.json"))) == 2
+
+
+def test_a_judgement_stored_in_format_1_still_holds(tmp_path):
+    project = shop(tmp_path)
+    stored = '{"version": 1, "file": "", "words": "b7f744a2da000dc7", "reading": {"severity": "Low"}, "causes": null}'
+    project.write(".git/holdwater/lessons/judgements/k6619718eb39.judgement.json", stored)
+    assert "**Low** (judged): The warehouse" in project.run(SCRIPT, expect=0).out

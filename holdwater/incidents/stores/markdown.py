@@ -51,7 +51,7 @@ def entries(note: Note, warn: Warn) -> Iterator[Entry]:
 
 def entry(note: Note, warn: Warn) -> Entry:
     """The whole note as one entry."""
-    title, body = _titled(note.body)
+    title, body = _titled(diary.as_text(note.body))
     # "root_cause: config_error" is a category, not a cause.
     front = {
         key: value
