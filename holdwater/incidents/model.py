@@ -1,5 +1,7 @@
 """An entry as a store keeps it, and the incident that triage makes of it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
