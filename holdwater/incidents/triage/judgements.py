@@ -137,8 +137,12 @@ def _said(node: Node) -> str:
 def _quote(node: Node, entry: Entry) -> str:
     quote = _said(node)
     letters = f"{_LAYOUT}*".join(map(re.escape, re.sub(_LAYOUT, "", quote)))
-    if not letters or not re.search(rf"(?i)(?<![a-z])(?:{letters})(?![a-z])", masking.whole(entry)):
-        fix = f"Copy one passage word for word from `show {entry.key}`, or write null if the note states none."
+    whole = masking.whole(entry)
+    unlinked = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", whole)
+    if not letters or not re.search(rf"(?i)(?<![a-z])(?:{letters})(?![a-z])", f"{whole}\0{unlinked}"):
+        fix = (
+            f"Nothing was stored. Copy a passage word for word from `show {entry.key}`, or write null if there is none."
+        )
         node.fail(f"{node.label} of {entry.key} is not in its note, {entry.name}", fix)
     return quote
 

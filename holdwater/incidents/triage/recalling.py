@@ -14,7 +14,7 @@ from holdwater.incidents.triage.ranking import Ranking
 
 _SAME_FILE, _NAMED_IN_TEXT, _INSIDE_FOLDER = 1.5, 1.0, 0.75  # a full match of the words is worth about 1
 _ENOUGH, _ENOUGH_FOR_ONE_TERM = 0.1, 0.2  # shares of the question
-_NO_NOTES = ("template", "report", "routine edit", "empty file", "other file", "copy")
+_NO_NOTES = ("template", "report", "empty file", "other file", "copy")
 _SHOWN = 240  # characters of each field
 
 
@@ -27,7 +27,7 @@ def best(triage: Triage, words: Sequence[str], paths: Sequence[str], most: int) 
     files = {normal(path) for path in paths}
     scored = []
     for entry, by_words in zip(entries, _by_words(entries, incidents, asked), strict=True):
-        if score := by_words + (_by_path(entry, files) if files else 0):
+        if score := by_words + (_by_path(entry, files) if files and entry.kind != "routine edit" else 0):
             level = SEVERITIES.index(incidents[entry.key].severity) if entry.key in incidents else len(SEVERITIES)
             scored.append(((score, -level, entry.date or ""), entry))
     scored.sort(key=lambda found: found[0], reverse=True)

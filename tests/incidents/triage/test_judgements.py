@@ -145,3 +145,9 @@ def test_show_prints_an_entry_whole_and_masked(project):
     shown = project.run(SCRIPT, "show", unsure["key"], expect=0).out
     assert f"{QUIET} PASSWORD=[masked]" in shown and "ward: east" in shown
     assert "k404" in project.run(SCRIPT, "show", "k404", expect=2).err
+
+
+def test_a_quote_may_leave_out_a_links_address(project):
+    project.write("diary.json", diary(entry("a", f"{WHAT} The chart [was upgraded](https://example.test/1) unread.")))
+    judge(project, {"key": "a", "root_cause": "The chart was upgraded unread"})
+    assert by_id(report(project))["a"]["root_cause"] == "The chart was upgraded unread"
