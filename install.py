@@ -29,11 +29,10 @@ def install(options: argparse.Namespace) -> cli.Result:
 
 
 def parser() -> cli.Parser:
-    top = cli.Parser(description=__doc__)
+    top = cli.Parser(description=__doc__, run=install)
     top.add_argument("--to", choices=("claude", "agents"), default="claude", help=".claude/skills or .agents/skills")
     top.add_argument("--user", action="store_true", help="in your home folder, for every project")
     top.add_argument("--force", action="store_true", help="replace files that you have edited, keeping a copy")
-    top.set_defaults(run=install)
     return top
 
 

@@ -308,8 +308,7 @@ def parser() -> cli.Parser:
     top.set_defaults(run=run_without_command, pr=None, repo=None, files=None, viewer=None, all=False)
     commands = top.add_subparsers(metavar="COMMAND")
 
-    sub = commands.add_parser("fetch", help="list the findings that need an answer")
-    sub.set_defaults(run=run_fetch)
+    sub = commands.add_parser("fetch", run=run_fetch, help="list the findings that need an answer")
     for place in (top, sub):
         source = place.add_argument_group("which review", argument_default=argparse.SUPPRESS if place is sub else None)
         source.add_argument("--pr", metavar="N|URL", help="default: the branch's pull request")
@@ -318,22 +317,20 @@ def parser() -> cli.Parser:
         source.add_argument("--as", dest="viewer", metavar="LOGIN", help="with --from: whose replies are answers")
         source.add_argument("--all", action="store_true", help="also list what is answered, resolved or skipped")
 
-    sub = commands.add_parser("show", help="one item whole, with its code as it is now")
+    sub = commands.add_parser("show", run=run_show, help="one item whole, with its code as it is now")
     sub.add_argument("id", metavar="ID")
-    sub.set_defaults(run=run_show)
 
     entry = "- {id: ID, decision: address|defer|disagree|answer|skip, reason: TEXT, files: [PATH], group: NAME}"
-    sub = commands.add_parser("assess", help="turn decisions into a plan", epilog=f"FILE is a list of:\n{entry}")
+    sub = commands.add_parser("assess", run=run_assess, help="turn decisions into a plan")
+    sub.epilog = f"FILE is a list of:\n{entry}"
     sub.add_argument("file", nargs="?", metavar="FILE", help="YAML or JSON, - for stdin; none shows the plan again")
     sub.add_argument("--verify", action="append", default=[], metavar="CMD", help="instead of the project's checks")
-    sub.set_defaults(run=run_assess)
 
-    sub = commands.add_parser("confirm", help="record the user's yes to the plan")
+    sub = commands.add_parser("confirm", run=run_confirm, paged=False, help="record the user's yes to the plan")
     sub.add_argument("plan_id", metavar="PLAN_ID")
     sub.add_argument("--include", action="append", default=[], metavar="PATH", help="let its earlier edits into a fix")
-    sub.set_defaults(run=run_confirm, paged=False)
 
-    sub = commands.add_parser("commit", help="regenerate, verify and commit the edit for an item and its group")
+    sub = commands.add_parser("commit", run=run_commit, paged=False, help="regenerate, verify and commit an item's fix")
     sub.add_argument("id", metavar="ID")
     sub.add_argument("-m", dest="subject", default="", metavar="SUBJECT", help="what follows `fix:`")
     sub.add_argument("--reason", default="", metavar="TEXT", help="what changed and why: the commit's body and reply")
@@ -345,15 +342,12 @@ def parser() -> cli.Parser:
     sub.add_argument("--verdict", default="", metavar="ID", help="cite this verdict of verify_report.py in the reply")
     sub.add_argument("--cause", default="", metavar="TEXT", help="for the lesson: the root cause")
     sub.add_argument("--prevent", default="", metavar="TEXT", help="for the lesson: what would have prevented it")
-    sub.set_defaults(run=run_commit, paged=False)
 
-    sub = commands.add_parser("publish", help="push, reply and resolve")
+    sub = commands.add_parser("publish", run=run_publish, paged=False, help="push, reply and resolve")
     sub.add_argument("--dry-run", action="store_true", help="show what would be pushed and posted")
-    sub.set_defaults(run=run_publish, paged=False)
 
-    commands.add_parser("status", help="where things stand, and what comes next").set_defaults(run=run_status)
-    sub = commands.add_parser("abort", help="forget the plan; commits and edits stay")
-    sub.set_defaults(run=run_abort, paged=False)
+    commands.add_parser("status", run=run_status, help="where things stand, and what comes next")
+    commands.add_parser("abort", run=run_abort, paged=False, help="forget the plan; commits and edits stay")
     return top
 
 

@@ -1,22 +1,18 @@
 """The frame around every command: common options, one JSON document or one page of text, and the exit code."""
 
-from __future__ import annotations
-
 import argparse
+import functools
 import gc
 import io
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from holdwater.core import bundle, paging, secrets
 from holdwater.core.errors import BadInput, Interrupted, Problem
 from holdwater.core.text import shell_words, visible
 from holdwater.core.values import Limits
-
-if TYPE_CHECKING:
-    from pathlib import Path
 
 _FOOTER_ROOM = 2000
 _invocation: list[str] = []
@@ -51,7 +47,7 @@ def shown(template: str, data: dict[str, Any], code: int = 0) -> Result:
     return Result(data, text, code)
 
 
-def path(typed: str) -> Path:
+def path(typed: str) -> os.PathLike[str]:
     """An argument's type, which spares `--help` the import of pathlib."""
     from pathlib import Path
 
@@ -62,20 +58,20 @@ def on_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-class _Help(argparse.RawDescriptionHelpFormatter):
-    """Finds the width itself: argparse would import shutil for it, on every start."""
-
-    def __init__(self, prog: str) -> None:
-        super().__init__(prog, width=max(60, os.get_terminal_size(1).columns - 2) if os.isatty(1) else 100)
-
-
 class Parser(argparse.ArgumentParser):
     """Has the common options, on subcommands too, and reports bad usage like any other bad input."""
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(
+        self, run: Callable[[argparse.Namespace], Result] | None = None, paged: bool = True, **options: Any
+    ) -> None:
         if _invocation:
             options.setdefault("prog", " ".join(map(os.path.basename, _invocation)))
-        super().__init__(allow_abbrev=False, formatter_class=_Help, **options)
+        # Left to find the width itself, argparse would import shutil on every start.
+        width = max(60, os.get_terminal_size(1).columns - 2) if os.isatty(1) else 100
+        layout = functools.partial(argparse.RawDescriptionHelpFormatter, width=width)
+        super().__init__(allow_abbrev=False, formatter_class=layout, **options)
+        if run:
+            self.set_defaults(run=run, paged=paged)
         unset = argparse.SUPPRESS  # a subcommand's default would overwrite an option given before it
         common = self.add_argument_group("common options")
         common.add_argument("--json", action="store_true", default=unset, help="print one JSON document, never paged")
@@ -139,7 +135,7 @@ def main(parser: Parser, limits: Limits, argv: Sequence[str] | None = None) -> i
             raise BadInput(f"There is no page {page}.", "Pages start at 1." if paged else "Leave out --page.")
         _enter(getattr(arguments, "directory", None))
         result: Result = arguments.run(arguments)
-        _print(_json(result.data) if as_json else _text(result, page if paged else None, argv, limits), sys.stdout)
+        _print(result.data if as_json else _text(result, page if paged else None, argv, limits), sys.stdout)
         return result.code
     except (Exception, KeyboardInterrupt) as error:
         problem = as_problem(error)
@@ -149,7 +145,7 @@ def main(parser: Parser, limits: Limits, argv: Sequence[str] | None = None) -> i
         details = {"message": problem.message, "fix": problem.fix}
         if problem.output:
             details["output"] = _within(_safe(problem.output), "", limits.failure_page)
-        _print(_json({**problem.data, "error": details}), sys.stdout)
+        _print({**problem.data, "error": details}, sys.stdout)
     else:
         _print(describe(problem, limits), sys.stderr)
     return problem.code
@@ -184,10 +180,6 @@ def _enter(directory: str | None) -> None:
         raise BadInput(f"-C {directory} is not a folder.", "Give -C the project's folder.")
     os.chdir(directory)
     _directory[:] = ["-C", directory]
-
-
-def _json(data: dict[str, Any]) -> str:
-    return secrets.masked_json(data, ascii=False)
 
 
 def _safe(text: str) -> str:
@@ -234,13 +226,13 @@ def _within(body: str, footer: str, most: int) -> str:
 def _save(text: str) -> str:
     import tempfile
 
-    handle, name = tempfile.mkstemp(prefix="holdwater-", suffix=".txt")
-    with open(handle, "w", encoding="utf-8") as file:
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="holdwater-", suffix=".txt", delete=False) as file:
         file.write(text + "\n")
-    return name
+    return file.name
 
 
-def _print(text: str, stream: Any) -> None:
+def _print(said: str | dict[str, Any], stream: Any) -> None:
+    text = said if isinstance(said, str) else secrets.masked_json(said, ascii=False)
     try:
         if text:
             print(text, file=stream, flush=True)

@@ -5,9 +5,8 @@ import json
 
 
 def of_text(content: str | bytes, length: int = 16) -> str:
-    return hashlib.sha256(content.encode(errors="replace") if isinstance(content, str) else content).hexdigest()[
-        :length
-    ]
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:length]
 
 
 def of(*values: object, length: int = 16) -> str:

@@ -69,26 +69,24 @@ def json_documents(text: str, name: str, decoder: json.JSONDecoder | None = None
         except json.JSONDecodeError as error:
             cut = error.msg.startswith("Unterminated") or not re.search(r"[\]}]", text[error.pos :])
             cause = "is cut short" if cut and text[position] in "[{" else f"is not valid JSON ({error.msg})"
-            raise BadInput(
-                f"{name} {cause} at line {error.lineno}, column {error.colno}.", "Save it again, whole, and retry."
-            ) from None
+            place = f"line {error.lineno}, column {error.colno}"
+            raise BadInput(f"{name} {cause} at {place}.", "Save it again, whole, and retry.") from None
         except (RecursionError, ValueError):
-            raise BadInput(
-                f"{name} has a value too deep or too long to read.", "Check that it is the right file."
-            ) from None
+            raise BadInput(f"{name} has a value too deep or too long to read.", "Is it the right file?") from None
         documents.append(document)
     return documents
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace a file in one step, keeping its permissions. Text is written as UTF-8, line ends as given."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
     if path.exists() and not path.is_file():  # /dev/stdout or a pipe cannot be replaced, only written to
-        path.write_bytes(_encoded(content))
+        path.write_bytes(data)
         return
     path = path.resolve()
     with replacing(path) as draft:
         with draft.open("wb") as file:
-            file.write(_encoded(content))
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
@@ -105,7 +103,3 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _encoded(content: str | bytes) -> bytes:
-    return content.encode(errors="replace") if isinstance(content, str) else content

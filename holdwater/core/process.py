@@ -9,7 +9,6 @@ import sys
 import tempfile
 import threading
 import time
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -208,9 +207,8 @@ def wait_for_orphan(trace: Path) -> int:
         return 0
     while (words := trace.read_text().split()) and "gone" not in words:
         if time.time() > trace.stat().st_mtime + (2 * GRACE if "orphaned" in words else 8 * BEAT):
-            return trace.stat().st_mtime_ns + int(
-                2 * BEAT * 1e9
-            )  # the watcher died too, so the last beat is all we know
+            # The watcher died too, so the last beat is all we know.
+            return trace.stat().st_mtime_ns + int(2 * BEAT * 1e9)
         time.sleep(0.02)
     return trace.stat().st_mtime_ns
 
@@ -270,28 +268,19 @@ class _Capture(threading.Thread):
 
     def __init__(self, pipe: IO[bytes], keep: int | None) -> None:
         super().__init__(daemon=True)
-        self._pipe = pipe
-        self._half = sys.maxsize if keep is None else keep // 2
-        self._head = bytearray()
-        self._tail: deque[bytes] = deque()
-        self._past_head = 0
+        self._pipe, self._half = pipe, sys.maxsize if keep is None else keep // 2
+        self._head, self._tail, self._cut = bytearray(), bytearray(), 0
         self.start()
 
     def run(self) -> None:
-        held = 0
         with self._pipe:
             while chunk := self._pipe.read(1 << 16):
                 room = self._half - len(self._head)
                 self._head += chunk[:room]
-                if rest := chunk[room:]:
-                    self._tail.append(rest)
-                    self._past_head += len(rest)
-                    held += len(rest)
-                    while held - len(self._tail[0]) >= self._half:
-                        held -= len(self._tail.popleft())
+                self._tail += chunk[room:]
+                self._cut += max(0, len(self._tail) - self._half)
+                del self._tail[: -self._half]
 
     def text(self) -> str:
-        tail = b"".join(self._tail.copy())[-self._half :]
-        cut = self._past_head - len(tail)
-        notice = f"\n[{cut:,} bytes of output were cut here]\n".encode() if cut > 0 else b""
-        return (self._head + notice + tail).decode(errors="surrogateescape")
+        notice = f"\n[{self._cut:,} bytes of output were cut here]\n".encode() if self._cut else b""
+        return (self._head + notice + self._tail).decode(errors="surrogateescape")

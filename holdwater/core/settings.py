@@ -102,9 +102,7 @@ def _amount(node: Node) -> float:
 
 def _folder_inside(root: Path, node: Node) -> str:
     """The settings come with the branch, so they may not point our writes outside it, or into .git."""
-    folder = (root / node.text().replace("\\", "/")).resolve()
-    if root.resolve() not in folder.parents or ".git" in (
-        part.lower() for part in folder.relative_to(root.resolve()).parts
-    ):
+    folder, top = (root / node.text().replace("\\", "/")).resolve(), root.resolve()
+    if top not in folder.parents or ".git" in map(str.lower, folder.relative_to(top).parts):
         node.fail("`lessons` is not a folder inside the repository", "Name one such as docs/incidents.")
-    return folder.relative_to(root.resolve()).as_posix()
+    return folder.relative_to(top).as_posix()

@@ -49,12 +49,9 @@ def locked(path: Path, what: str, patience: float = 5) -> Iterator[None]:
     import filelock
 
     path.parent.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(path)
     try:
-        lock.acquire(timeout=patience)
+        held = filelock.FileLock(path).acquire(timeout=patience)
     except filelock.Timeout:
         raise Gate(f"Another Holdwater command is working on {what}.", "Wait for it to end, then retry.") from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()

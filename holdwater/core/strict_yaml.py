@@ -21,6 +21,7 @@ from holdwater.core.values import Limits
 
 _QUOTE = "Put the whole value in quotes."
 _NULLS = ("", "~", "null", "Null", "NULL")
+_JSON_SCALAR = r"true|false|-?(0|[1-9][0-9]{0,999})(\.[0-9]+)?(e[-+]?[0-9]+)?"
 
 
 @dataclass(frozen=True)
@@ -94,9 +95,7 @@ class Node:
             return {key: value.typed() for key, value in self.content.items()}
         if self.null:
             return None
-        if self.bare and re.fullmatch(
-            r"true|false|-?(0|[1-9][0-9]{0,999})(\.[0-9]+)?(e[-+]?[0-9]+)?", self.content.lower()
-        ):
+        if self.bare and re.fullmatch(_JSON_SCALAR, self.content.lower()):
             return json.loads(self.content.lower())
         return self.content
 
@@ -183,10 +182,8 @@ class _YamlReader:
             mark = getattr(error, "problem_mark", None)
             place = f"{self._name}, line {mark.line + 1}" if mark else self._name
             cause = getattr(error, "problem", None) or getattr(error, "reason", error)
-            raise BadInput(
-                f"{place}: not valid YAML ({cause}).",
-                "Indent with spaces, and quote any value that holds `: ` or ` #`, or starts with a symbol.",
-            ) from None
+            fix = "Indent with spaces, and quote any value that holds `: ` or ` #`, or starts with a symbol."
+            raise BadInput(f"{place}: not valid YAML ({cause}).", fix) from None
         for anchor, node in self._unused.items():
             node.fail(f"YAML would drop &{anchor} as an anchor", _QUOTE)
         return found

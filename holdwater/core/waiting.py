@@ -20,14 +20,13 @@ def on(work: str) -> Iterator[None]:
         yield
 
 
-@contextlib.contextmanager
-def _spinner() -> Iterator[None]:
+def _spinner() -> contextlib.AbstractContextManager[object]:
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
-    with Progress(SpinnerColumn(), TimeElapsedColumn(), console=Console(stderr=True), transient=True) as progress:
-        progress.add_task("")
-        yield
+    spinner = Progress(SpinnerColumn(), TimeElapsedColumn(), console=Console(stderr=True), transient=True)
+    spinner.add_task("")
+    return spinner
 
 
 @contextlib.contextmanager

@@ -30,8 +30,10 @@ def update(folder: Path, force: bool) -> Outcome:
     names = sorted(filter(_is_inside, {*wanted, *earlier}))
     present = {name: _digest((folder / name).read_bytes()) for name in names if (folder / name).is_file()}
     edited = [name for name, mark in present.items() if mark not in (earlier.get(name), wanted.get(name))]
-    if not force:
-        _refuse_clashes(folder, [name for name in edited if earlier.get(name) != wanted.get(name)])
+    if not force and (clashes := [name for name in edited if earlier.get(name) != wanted.get(name)]):
+        message = f"Updating would overwrite your edits in {folder}: {', '.join(clashes[:10])}. Nothing was changed."
+        fix = f"To replace them and keep a copy of each, add --force to `{cli.command()}`."
+        raise Gate(message, fix, data={"edited": clashes})
     outcome = Outcome([], [], [] if force else edited, [_set_aside(folder, name) for name in edited if force])
     for name in names:
         if name in outcome.kept or present.get(name) == wanted.get(name):
@@ -48,15 +50,6 @@ def update(folder: Path, force: bool) -> Outcome:
 
 def _is_inside(name: str) -> bool:
     return ".." not in name and not Path(name).is_absolute()
-
-
-def _refuse_clashes(folder: Path, clashes: list[str]) -> None:
-    if clashes:
-        raise Gate(
-            f"Updating would overwrite your edits in {folder}: {', '.join(clashes[:10])}. Nothing was changed.",
-            f"To replace them and keep a copy of each, add --force to `{cli.command()}`.",
-            data={"edited": clashes},
-        )
 
 
 def _skill() -> Iterator[tuple[str, bytes]]:
