@@ -35,8 +35,7 @@ if TYPE_CHECKING:
     from holdwater.review.fixing.draft import Draft
     from holdwater.review.fixing.workspace import Workspace
     from holdwater.review.model.pull_request import PullRequest
-    from holdwater.review.model.records import Entry, Fix
-    from holdwater.review.model.source import Source
+    from holdwater.review.model.records import Entry, Fix, Source
     from holdwater.review.publishing.publication import Event, Publication
     from holdwater.review.publishing.push import Pushed
     from holdwater.review.state.session import Session

@@ -1,18 +1,12 @@
 """Paths in the repository. A reviewer or a decisions file may name any path; only those inside it get through."""
 
-from __future__ import annotations
-
 import os
 import re
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from holdwater.core.errors import BadInput
-
-if TYPE_CHECKING:
-    from pathspec import PathSpec
 
 
 def inside(root: Path, name: str) -> str | None:
@@ -47,16 +41,16 @@ def under(path: str, places: Container[str]) -> bool:
 
 def matches(path: str, globs: Iterable[str]) -> bool:
     """As in .gitignore. Brackets also stand for themselves, as in the name of a route such as `[id].tsx`."""
-    return any(spec.match_file(path) for spec in _specs(tuple(globs)))
+    return any(match(path) for match in _matchers(tuple(globs)))
 
 
 @cache
-def _specs(globs: tuple[str, ...]) -> list[PathSpec[Any]]:
+def _matchers(globs: tuple[str, ...]) -> list[Callable[[str], bool]]:
     from pathspec import GitIgnoreSpec
 
     lines = [_as_gitignore(glob) for glob in globs]
     literal = [re.sub(r"[\[\]]", r"\\\g<0>", line) for line in lines]
-    return [GitIgnoreSpec.from_lines(reading) for reading in (lines, literal)]
+    return [GitIgnoreSpec.from_lines(reading).match_file for reading in (lines, literal)]
 
 
 def _as_gitignore(glob: str) -> str:

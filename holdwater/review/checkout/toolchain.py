@@ -46,8 +46,7 @@ def _pre_commit(root: Path) -> Found:
 
 
 def _make(root: Path) -> Found:
-    targets = re.findall(r"(?m)^([\w-]+) *:(?!:?=)", _text(root, "GNUmakefile", "Makefile"))
-    targets += re.findall(r"(?m)^([\w-]+) *:(?!:?=)", _text(root, "makefile"))
+    targets = re.findall(r"(?m)^([\w-]+) *:(?!:?=)", _text(root, "GNUmakefile", "Makefile", "makefile"))
     for role, names in (("format", ("fmt", "format")), ("lint", ("lint",)), ("test", ("test", "tests", "check"))):
         if name := next((name for name in names if name in targets), None):
             yield role, Command(f"make {name}")

@@ -31,10 +31,6 @@ class Change(NamedTuple):
     dropped: bool = False  # taken out of the index, and gone or ignored
 
     @property
-    def tracked(self) -> bool:
-        return bool(self.committed)
-
-    @property
     def is_new(self) -> bool:
         return not self.committed.strip("0 ")
 
@@ -81,9 +77,8 @@ def fingerprint(path: Path) -> str:
             return f"large {status.st_size} {status.st_mtime_ns}"
         # A file that changed a moment ago may change again within the same tick of the clock.
         settled = time.time() - status.st_ctime > 2 and os.name != "nt"
-        content = (
-            _remembered(path, status.st_ctime_ns, status.st_mtime_ns, status.st_size) if settled else _digest(path)
-        )
+        stamp = status.st_ctime_ns, status.st_mtime_ns, status.st_size
+        content = _remembered(path, *stamp) if settled else _digest(path)
         return f"{status.st_mode & 0o100:o} {content}"
     except (FileNotFoundError, NotADirectoryError):
         return MISSING

@@ -14,8 +14,7 @@ from holdwater.review.findings.ledger import Ledger
 from holdwater.review.forges import Forge, saved
 from holdwater.review.forges.outbox import Outbox
 from holdwater.review.model.pull_request import Item, PullRequest, Skipped
-from holdwater.review.model.records import Hold
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import Hold, Source
 from holdwater.review.state import fetched
 from holdwater.review.state.session import Session, for_source
 

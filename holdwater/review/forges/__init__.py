@@ -1,13 +1,9 @@
 """Where a review comes from and where its replies go: GitHub, or saved files."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from holdwater.core.errors import Gate, RemoteFailed
-
-if TYPE_CHECKING:
-    from holdwater.review.model.pull_request import PullRequest, Thread
+from holdwater.review.model.pull_request import PullRequest, Thread
 
 
 class Doubt(RemoteFailed):

@@ -9,7 +9,7 @@ from holdwater.core.values import Limits, Routes
 from holdwater.review.forges import RateLimited, graphql, rest
 from holdwater.review.forges.client import Client, Refused
 from holdwater.review.model.pull_request import PullRequest, Thread
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import Source
 
 
 class NotFound(BadInput):

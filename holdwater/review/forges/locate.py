@@ -13,7 +13,7 @@ from holdwater.review.forges import access
 from holdwater.review.forges.client import Client, Refused
 from holdwater.review.forges.github import GitHub, NotFound
 from holdwater.review.model.pull_request import PullRequest
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import Source
 
 _NAME = r"(?!\.+/)[\w.-]+/(?!\.+(?:/|$))[\w.-]+?"
 

@@ -9,7 +9,7 @@ from holdwater.core.errors import RemoteFailed
 from holdwater.core.values import Limits, Routes
 from holdwater.review.forges import saved
 from holdwater.review.model.pull_request import Author, Message, PullRequest, Thread
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import Source
 
 VERSION = 1
 _FIRST_ID = 10**15  # above any of GitHub's own

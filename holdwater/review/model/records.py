@@ -1,4 +1,4 @@
-"""What a session remembers: each finding with its decision and its fixes, the plan, and the user's own work."""
+"""What a session remembers: the review's source, each finding with its decision, the plan, and the user's own work."""
 
 import re
 from typing import NamedTuple
@@ -7,6 +7,21 @@ from holdwater.core.settings import Settings
 
 SERIOUS = ("critical", "high")
 LONGEST_REASON = 60_000  # a body on GitHub holds 65,536 characters, and the reply adds a few
+
+
+class Source(NamedTuple):
+    """What it takes to read the same review again: a pull request on a host, or files."""
+
+    host: str = ""
+    repo: str | None = None
+    number: int | None = None
+    files: tuple[str, ...] = ()
+    viewer: str | None = None
+
+    @property
+    def name(self) -> str:
+        known = f"{self.repo or 'pull request '}#{self.number}"
+        return known if self.number else "the saved review"
 
 
 class Finding(NamedTuple):

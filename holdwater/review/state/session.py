@@ -10,8 +10,7 @@ from holdwater.core import cli, digest, git, state
 from holdwater.core.errors import BadInput, Gate
 from holdwater.core.git import Repo
 from holdwater.core.settings import Command, Settings
-from holdwater.review.model.records import Baseline, Entry, Finding, Fix, Hold, Plan
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import Baseline, Entry, Finding, Fix, Hold, Plan, Source
 
 VERSION = 1
 
