@@ -95,9 +95,7 @@ def existing(draft: Draft, same_as: str | None, words: Words, has_verdict: bool)
     news = has_verdict or any(name != "told" and text != getattr(first, name) for name, text in words.items())
     if not draft.space.session.cut_short and (draft.also or not news or first.closed):
         return None
-    for entry in draft.group:
-        draft.space.session.update(entry.id, **words)
-    draft.space.session.save()
+    draft.space.session.record((entry.id for entry in draft.group), **words)
     return first.fixes[-1], commits.files_of(draft.space.repo, first.fixes[-1].sha)
 
 
@@ -112,7 +110,6 @@ def _adopt(draft: Draft, revision: str, words: Words) -> Made:
         raise Gate(f"{sha[:7]} was undone later on this branch.", "Make the fix again, and commit that.")
     require_each_item_served(draft._replace(group=[entry._replace(fixes=()) for entry in draft.group]), files)
     for entry in draft.group:
-        draft.space.session.update(entry.id, fixes=(fix,), verdict="", **words)
-        draft.space.session.release(entry.id, "commit")
+        draft.space.session.fixed_by(entry.id, fix, verdict="", **words)
     draft.space.session.save()
     return fix, files

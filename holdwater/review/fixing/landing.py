@@ -28,8 +28,7 @@ def settle(session: Session, guard: Guard, ran: process.Ran | None, style: Commi
         guard.recover()
     for id, words in pending["entries"].items():
         if made and id in session.entries:
-            session.update(id, fixes=(*session.entries[id].fixes, made.fix), **words)
-            session.release(id, "commit")
+            session.fixed_by(id, *session.entries[id].fixes, made.fix, **words)
     session.committing = None
     session.save()
     return made.fix if made else None

@@ -41,8 +41,7 @@ def _apply(draft: Draft, entry: Entry) -> None:
     lines = anchor.locate(draft.space.repo, finding, anchor.split(content), Fetched(draft.space.session).local_head)
     if not lines:
         raise Gate(f"The lines at {finding.place} are no longer as the reviewer saw them.", _BY_HAND)
-    draft.space.session.update(entry.id, suggested_on=mark)
-    draft.space.session.save()
+    draft.space.session.record([entry.id], suggested_on=mark)
     files.write_atomically(path, replaced(content, lines, finding.suggestion or "").encode(errors="surrogateescape"))
 
 

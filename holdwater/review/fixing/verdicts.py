@@ -50,9 +50,7 @@ def cite(draft: Draft, verdict: Verdict, sha: str) -> None:
             f"The reply will not cite the verdict {verdict.id}: its claim is about none of this fix's files."
         )
     else:
-        for entry in about:
-            space.session.update(entry.id, verdict=verdict.citation)
-        space.session.save()
+        space.session.record((entry.id for entry in about), verdict=verdict.citation)
 
 
 def _unlike(repo: Repo, verdict: Verdict, sha: str) -> set[str]:

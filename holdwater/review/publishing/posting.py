@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from holdwater.core import cli
 from holdwater.core.errors import Gate, RemoteFailed
@@ -38,7 +37,7 @@ def run(job: Publication, pushed: Pushed, teach: Callable[[Entry], Path]) -> Non
                 _resolve(job, entry)
                 if entry.teaches:
                     job.tell(("recorded", str(teach(entry))))
-            _journal(session, [entry.id], closed=True)
+            session.record([entry.id], closed=True)
 
 
 def _unanswered(session: Session) -> list[Entry]:
@@ -86,13 +85,13 @@ def _post(job: Publication, pushed: Pushed, due: list[tuple[Entry, list[str]]]) 
         if number and pushed.to and not citing.isdisjoint(post.ids) and pushed.tip != pushed.to.require():
             raise Doubt(f"{pushed.to.label} has moved.", "Publish again.")
         cli.progress(f"Replying to {worktree.some(post.ids)}")
-        _journal(session, post.ids, sent_at=time.time())
+        session.record(post.ids, sent_at=time.time())
         try:
             url = job.review.forge.post(post.body, post.thread)
         except (RemoteFailed, Gate) as failure:
-            _journal(session, post.ids, sent_at=time.time() if isinstance(failure, Doubt) else 0)
+            session.record(post.ids, sent_at=time.time() if isinstance(failure, Doubt) else 0)
             raise
-        _journal(session, post.ids, sent_at=0, reply=url or "posted")
+        session.record(post.ids, sent_at=0, reply=url or "posted")
         for id in post.ids:
             job.tell(("replied", {"id": id, "url": url}))
 
@@ -131,9 +130,3 @@ def _resolve(job: Publication, entry: Entry) -> None:
         raise
     except RemoteFailed as failure:
         job.space.warnings.say(f"{entry.id} has its reply, but its thread was not resolved. {failure.message}")
-
-
-def _journal(session: Session, ids: list[str], **changes: Any) -> None:
-    for id in ids:
-        session.update(id, **changes)
-    session.save()

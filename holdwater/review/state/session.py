@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -95,8 +95,16 @@ class Session:
     def update(self, id: str, **changes: Any) -> None:
         self.entries[id] = self.entries[id]._replace(**changes)
 
-    def release(self, id: str, step: str) -> None:
-        if id in self.held and self.held[id].step == step:
+    def record(self, ids: Iterable[str], **changes: Any) -> None:
+        """Update these entries, and save."""
+        for id in ids:
+            self.update(id, **changes)
+        self.save()
+
+    def fixed_by(self, id: str, *fixes: Fix, **words: str) -> None:
+        """Its commits are now these, which lifts a hold that waited for one."""
+        self.update(id, fixes=fixes, **words)
+        if id in self.held and self.held[id].step == "commit":
             del self.held[id]
 
     def forget_plan(self) -> None:
