@@ -64,7 +64,7 @@ class GitHub:
         return replace(
             pr,
             viewer=viewer,
-            threads=rest.threads(listed(self._routes.review_comments)),
+            threads=rest.threads(listed(self._routes.review_comments), (), {}),
             reviews=tuple(map(rest.message, listed(self._routes.reviews))),
             conversation=tuple(map(rest.message, listed(self._routes.conversation))),
             warnings=(*pr.warnings, warning),

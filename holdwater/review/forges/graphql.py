@@ -5,8 +5,10 @@ from typing import Any
 from holdwater.core.errors import BadInput, RemoteFailed
 from holdwater.core.text import one_line
 from holdwater.core.values import Limits
+from holdwater.review.forges import rest
+from holdwater.review.forges import saved_shapes as shapes
 from holdwater.review.forges.client import Client, Refused, errors_in
-from holdwater.review.model.pull_request import Author, Head, Message, PullRequest, Thread
+from holdwater.review.model.pull_request import Head, Message, PullRequest, Thread
 
 _MORE = "pageInfo { hasNextPage endCursor }"
 _MESSAGE = """fullDatabaseId body url isMinimized authorAssociation
@@ -45,10 +47,8 @@ query Thread($id: ID!, $after: String) {{
   node(id: $id) {{ ... on PullRequestReviewThread {{ comments(first: 100, after: $after) {{ {_REPLIES} }} }} }}
 }}"""
 RESOLVE = "mutation Resolve($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { isResolved } } }"
-DOCUMENTS = (REVIEW, THREAD, RESOLVE)
 
 _LISTS = ("reviewThreads", "reviews", "comments")
-_FAILING = ("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE")
 
 
 class Budget:
@@ -84,7 +84,7 @@ def read(client: Client, repo: str, number: int, limits: Limits) -> PullRequest:
             page = data["repository"]["pullRequest"][key]
             variables[key], variables[f"{key}After"] = page["pageInfo"]["hasNextPage"], page["pageInfo"]["endCursor"]
             if key in messages:
-                messages[key] += [_message(budget.spend(node)) for node in page["nodes"]]
+                messages[key] += [rest.message(shapes.comment(budget.spend(node))) for node in page["nodes"]]
             else:
                 threads += [_thread(client, node, budget) for node in page["nodes"] if node["comments"]["nodes"]]
     assert first
@@ -93,7 +93,7 @@ def read(client: Client, repo: str, number: int, limits: Limits) -> PullRequest:
     return PullRequest(
         repo=first["repository"]["nameWithOwner"],
         number=number,
-        author=_author(pull).login,
+        author=rest.author({"user": pull["author"]}).login,
         viewer=first["viewer"]["login"].removesuffix("[bot]"),
         threads=tuple(threads),
         reviews=tuple(messages["reviews"]),
@@ -117,51 +117,16 @@ def data_of(answer: Any) -> Any:
 
 def _thread(client: Client, node: dict[str, Any], budget: Budget) -> Thread:
     page = node["comments"]
-    root = page["nodes"][0]
-    messages = [_message(budget.spend(comment)) for comment in page["nodes"]]
+    comments = list(map(budget.spend, page["nodes"]))
     while page["pageInfo"]["hasNextPage"]:
         answer = client.query(THREAD, {"id": node["id"], "after": page["pageInfo"]["endCursor"]})
         page = data_of(answer)["node"]["comments"]
-        messages += [_message(budget.spend(comment)) for comment in page["nodes"]]
-    whole_file, current = node["subjectType"] == "FILE", node["line"] is not None
-    return Thread(
-        messages=tuple(messages),
-        path=node["path"],
-        line=None if whole_file else node["line" if current else "originalLine"],
-        start_line=None if whole_file else node["startLine" if current else "originalStartLine"],
-        outdated=node["isOutdated"],
-        resolved=node["isResolved"],
-        on_removed_lines="LEFT" in (node["diffSide"], node["startDiffSide"]),
-        commit=(root["commit" if current else "originalCommit"] or {}).get("oid", ""),
-        diff_hunk=root["diffHunk"],
-        node_id=node["id"],
-    )
-
-
-def _message(node: dict[str, Any]) -> Message:
-    return Message(
-        id=int(node["fullDatabaseId"]),
-        author=_author(node),
-        body=node["body"],
-        url=node["url"],
-        minimised=node["isMinimized"],
-        pending=node.get("state") == "PENDING",
-        state="" if "diffHunk" in node else node.get("state", ""),
-        commit="" if "diffHunk" in node else (node.get("commit") or {}).get("oid", ""),
-    )
-
-
-def _author(node: dict[str, Any]) -> Author:
-    who = node["author"] or {"login": "ghost"}
-    association = node.get("authorAssociation", "NONE")
-    return Author(
-        who["login"].removesuffix("[bot]"), who.get("__typename") == "Bot", association, who.get("databaseId")
-    )
+        comments += map(budget.spend, page["nodes"])
+    return rest.thread(shapes.in_thread(node, comments), node)
 
 
 def _failing_checks(pull: dict[str, Any]) -> tuple[str, ...]:
-    newest = next(iter((pull.get("commits") or {}).get("nodes") or ()), None)
+    newest = next(iter(rest.part(pull.get("commits")).get("nodes") or ()), None)
     rollup = (newest and newest["commit"]["statusCheckRollup"]) or {}
-    checks = [check for check in (rollup.get("contexts") or {}).get("nodes") or () if check]
-    names = [c.get("name") or c["context"] for c in checks if (c.get("conclusion") or c.get("state")) in _FAILING]
-    return tuple(names or ["(name not given)"] * (rollup.get("state") in _FAILING))
+    named = shapes.failing(rest.part(rollup.get("contexts")).get("nodes"))
+    return ("(name not given)",) if rollup.get("state") in shapes.FAILED and not named else named

@@ -1,6 +1,6 @@
 """GitHub's REST shapes as the model. Saved files are often trimmed with jq, so any field may be missing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from holdwater.review.model.pull_request import Author, Head, Message, PullRequest, Thread
@@ -39,6 +39,7 @@ def author(raw: Raw) -> Author:
 def message(raw: Raw, pending_reviews: Collection[int] = ()) -> Message:
     """A review comment, a review or a conversation comment."""
     state = text(raw.get("state"))
+    is_review = bool(state) and "path" not in raw
     return Message(
         id=number(raw.get("id")) or 0,
         author=author(raw),
@@ -46,12 +47,12 @@ def message(raw: Raw, pending_reviews: Collection[int] = ()) -> Message:
         url=text(raw.get("html_url")),
         minimised=bool(raw.get("minimized")),
         pending=state == "PENDING" or number(raw.get("pull_request_review_id")) in pending_reviews,
-        state=state,
-        commit=text(raw.get("commit_id")) if state else "",
+        state=state if is_review else "",
+        commit=text(raw.get("commit_id")) if is_review else "",
     )
 
 
-def threads(comments: list[Raw], pending_reviews: Collection[int] = ()) -> tuple[Thread, ...]:
+def threads(comments: list[Raw], pending_reviews: Collection[int], nodes: Mapping[int, Raw]) -> tuple[Thread, ...]:
     """Comments in any order, as threads. Ids rise as comments are written, and replies may outlive their root."""
     roots: dict[int, int] = {}
     grouped: dict[int, list[Raw]] = {}
@@ -61,12 +62,13 @@ def threads(comments: list[Raw], pending_reviews: Collection[int] = ()) -> tuple
         roots[own] = root = roots.get(parent, parent)
         group = grouped.setdefault(root, [])
         group.insert(0 if own == root else len(group), raw)
-    return tuple(_thread(group, pending_reviews) for group in grouped.values())
+    return tuple(thread(group, nodes.get(group[0].get("id", 0), {}), pending_reviews) for group in grouped.values())
 
 
-def _thread(comments: list[Raw], pending_reviews: Collection[int]) -> Thread:
+def thread(comments: list[Raw], node: Raw, pending_reviews: Collection[int] = ()) -> Thread:
+    """`node` is the thread as GraphQL gave it, if it did. Only that knows whether it is resolved."""
     root = comments[0]
-    whole_file = root.get("subject_type") == "file"
+    whole_file = "file" in (root.get("subject_type"), text(node.get("subjectType")).lower())
     outdated = not whole_file and root.get("line") is None and ("line" in root or root.get("position", 0) is None)
     seen = "original_" if root.get("line") is None else ""
     return Thread(
@@ -74,10 +76,12 @@ def _thread(comments: list[Raw], pending_reviews: Collection[int]) -> Thread:
         path=text(root.get("path")) or None,
         line=None if whole_file else number(root.get(f"{seen}line")),
         start_line=None if whole_file else number(root.get(f"{seen}start_line")),
-        outdated=outdated,
+        outdated=bool(node.get("isOutdated", outdated)),
+        resolved=bool(node.get("isResolved")),
         on_removed_lines="LEFT" in (root.get("side"), root.get("start_side")),
         commit=text(root.get(f"{seen}commit_id")),
         diff_hunk=text(root.get("diff_hunk")),
+        node_id=text(node.get("id")),
     )
 
 

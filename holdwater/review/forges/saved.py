@@ -102,11 +102,8 @@ class _Saved:
         return True
 
     def _take_thread(self, raw: Raw) -> bool:
-        comments = [
-            node for node in self._nodes(raw.get("comments", [raw]), str(raw.get("id"))) if isinstance(node, dict)
-        ]
-        place = {key: value for key, value in raw.items() if key.lower().endswith(("path", "line", "side"))}
-        records = [shapes.comment({"path": None, **place, **comment}) for comment in comments if "body" in comment]
+        comments = self._nodes(raw.get("comments", [raw]), str(raw.get("id")))
+        records = shapes.in_thread(raw, map(rest.part, comments))
         for at, record in enumerate(records):
             if at and "made_up_id" in record:
                 record["id"] = records[at - 1]["id"] + 1
@@ -147,11 +144,6 @@ class _Saved:
         pr = rest.pull_request(self.pull)
         inline, reviews, conversation = (_in_order(kept) for kept in self.records.values())
         pending = {raw["id"] for raw in reviews if raw["state"] == "PENDING"}
-        threads = []
-        for thread in rest.threads(inline, pending):
-            state = self.thread_of.get(thread.messages[0].id, {})
-            outdated = bool(state.get("isOutdated", thread.outdated))
-            threads.append(replace(thread, resolved=bool(state.get("isResolved")), outdated=outdated))
         notes = {
             "The files have no inline comments, which `gh pr view` leaves out. Add pulls/N/comments from `gh api`.": (
                 not inline and not self.has_empty_list and "reviewThreads" not in self.pull
@@ -166,10 +158,10 @@ class _Saved:
             repo=pr.repo or repo,
             number=pr.number or number,
             viewer=viewer,
-            threads=tuple(threads),
+            threads=rest.threads(inline, pending, self.thread_of),
             reviews=tuple(map(rest.message, reviews)),
             conversation=tuple(map(rest.message, conversation)),
-            failing_checks=tuple(self.pull.get("failing", ())),
+            failing_checks=shapes.failing(self.pull.get("statusCheckRollup")),
             warnings=(*sorted(self.warnings), *(note for note, applies in notes.items() if applies)),
         )
 

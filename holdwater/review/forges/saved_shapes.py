@@ -1,7 +1,8 @@
-"""Saved records in GraphQL's shapes, or trimmed with jq, as REST would have given them."""
+"""Records in GraphQL's shapes, or saved and trimmed with jq, as REST would have given them."""
 
 import base64
 import re
+from collections.abc import Iterable
 
 from holdwater.core import digest
 from holdwater.review import findings
@@ -9,7 +10,7 @@ from holdwater.review.forges import rest
 from holdwater.review.forges.rest import Raw
 
 LISTS = ("reviewThreads", "reviews", "comments")
-_FAILED = ("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE")
+FAILED = ("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE")
 _REST_NAMES = {
     "authorAssociation": "author_association",
     "submittedAt": "submitted_at",
@@ -34,20 +35,19 @@ def is_pull_request(raw: Raw) -> bool:
     return "headRefName" in raw or ("number" in raw and "title" in raw) or ("title" in raw and "body" in raw)
 
 
+def failing(checks: object) -> tuple[str, ...]:
+    listed = map(rest.part, checks if isinstance(checks, list) else [])
+    failed = (check for check in listed if (check.get("conclusion") or check.get("state")) in FAILED)
+    return tuple(rest.text(check.get("name") or check.get("context")) for check in failed)
+
+
 def pull_request(raw: Raw) -> Raw:
-    checks = raw.get("statusCheckRollup")
-    failing = [
-        rest.text(check.get("name") or check.get("context"))
-        for check in map(rest.part, checks if isinstance(checks, list) else [])
-        if (check.get("conclusion") or check.get("state")) in _FAILED
-    ]
     head = {"ref": raw.get("headRefName"), "sha": raw.get("headRefOid")}
     return {
         **raw,
         "user": _user(raw),
         "html_url": raw.get("html_url") or raw.get("url"),
         "head": raw.get("head") or (head if any(head.values()) else None),
-        "failing": failing,
     }
 
 
@@ -56,6 +56,7 @@ def comment(raw: Raw) -> Raw:
     record = {_REST_NAMES.get(key, key): value for key, value in raw.items()}
     record["user"] = _user(raw)
     record.setdefault("commit_id", rest.part(raw.get("commit")).get("oid"))
+    record.setdefault("original_commit_id", rest.part(raw.get("originalCommit")).get("oid"))
     if "#" in rest.text(raw.get("url")):
         record.setdefault("html_url", raw["url"])
     known = rest.number(raw.get("fullDatabaseId") or raw.get("databaseId") or raw.get("id"))
@@ -67,6 +68,12 @@ def comment(raw: Raw) -> Raw:
     return record
 
 
+def in_thread(thread: Raw, comments: Iterable[Raw]) -> list[Raw]:
+    """GraphQL gives the file and the lines with the thread, REST with each comment."""
+    place = {key: value for key, value in thread.items() if key.lower().endswith(("path", "line", "side"))}
+    return [comment({"path": None, **place, **raw}) for raw in comments if "body" in raw]
+
+
 def _user(raw: Raw) -> Raw | None:
     """`gh pr view` and trimmed files do not give an account's type, so there a known bot goes by its name."""
     user = raw.get("user") or raw.get("author")
@@ -74,7 +81,8 @@ def _user(raw: Raw) -> Raw | None:
     login = rest.text(user.get("login"))
     untyped = "Bot" if user.get("is_bot", findings.is_bots_name(login)) else "User"
     kind = user.get("type") or user.get("__typename") or untyped
-    return {"login": login.removeprefix("app/"), "type": kind, "id": user.get("id")} if login else None
+    id = user.get("databaseId") or user.get("id")
+    return {"login": login.removeprefix("app/"), "type": kind, "id": id} if login else None
 
 
 def _id_in_node(node_id: str) -> int | None:

@@ -183,7 +183,10 @@ def test_a_review_over_the_limit_is_refused_before_it_is_all_read(shop):
 @pytest.mark.skipif("HOLDWATER_SCHEMA" not in os.environ, reason="needs GitHub's published schema: see .ci/run")
 def test_our_documents_and_the_test_server_fit_the_published_schema():
     real = graphql.build_schema(Path(os.environ["HOLDWATER_SCHEMA"]).read_text("utf-8"), assume_valid=True)
-    assert [graphql.validate(real, graphql.parse(document)) for document in documents.DOCUMENTS] == [[], [], []]
+    assert [
+        graphql.validate(real, graphql.parse(document))
+        for document in (documents.REVIEW, documents.THREAD, documents.RESOLVE)
+    ] == [[], [], []]
     for name, ours in github.SCHEMA.type_map.items():
         for field, shape in getattr(ours, "fields", {}).items():
             assert str(real.type_map[name].fields[field].type) == str(shape.type), (name, field)
