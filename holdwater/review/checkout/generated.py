@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 
-from holdwater.core.errors import Gate
+from holdwater.core.errors import Gate, Problem
 from holdwater.core.git import Repo
-from holdwater.core.settings import FILE, Command
+from holdwater.core.settings import Command
 from holdwater.review.checkout import paths
 from holdwater.review.model.records import Entry
 
@@ -63,10 +63,8 @@ def manifest_of(name: str) -> str | None:
     return str(path.with_name(_MANIFESTS[path.name])) if path.name in _MANIFESTS else None
 
 
-def refusal(made: dict[str, str], fault: str, step: str) -> Gate:
-    listed = "; ".join(f"{name} ({how})" for name, how in list(made.items())[:8])
-    rebuilt = f"Only source files are edited: `regenerate` in {FILE} (`run`, `outputs`) rebuilds the rest."
-    return Gate(f"A generated file {fault}: {listed}.", f"{step} {rebuilt}", data={"generated": list(made)})
+def refusal(made: dict[str, str], fault: str, step: str) -> Problem:
+    return Gate.worded("generated_file", made, fault, step, data={"generated": list(made)})
 
 
 def _header(repo: Repo, name: str) -> str | None:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import files, process, state
+from holdwater.core import files, process, render, state, text
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 from holdwater.review.checkout import kept, worktree
@@ -114,7 +114,7 @@ class Guard:
         if restored := sorted(unasked - later - new):
             now = self._restore(restored, before)
         if left := self._keep_earlier(later & before.keys()):
-            self._warn(f"Left as they are now: {worktree.some(left)}. Earlier versions are in {self._kept.folder}.")
+            self._warn(f"Left as they are now: {text.some(left)}. Earlier versions are in {self._kept.folder}.")
         self._journal.unlink()
         return now
 
@@ -171,17 +171,13 @@ class Guard:
         for name in (unconverted := now.changes.keys() & clean):
             blob = self._repo.attempt("cat-file", "blob", f"HEAD:{name}").stdout
             files.write_atomically(root / name, blob.encode(errors="surrogateescape"))
-        where = f" The changed versions are in {self._kept.folder}, in case they are your own edits."
-        self._warn(
-            f"Put back what changed while a command ran: {worktree.some(names)}.{where if any(displaced) else ''}"
-        )
+        self._warn(render.message("put_back", names, self._kept.folder if any(displaced) else None))
         return worktree.read(self._repo) if unconverted else now
 
     def _give_up(self, before: dict[str, Change], now: Tree, quietly: bool) -> Tree:
         """Someone committed or switched branches, so a difference is no longer the command's doing."""
         if saved := self._keep_earlier([name for name in before if self._differs(name, before, now)]):
-            where = f"{self._kept.folder} has the earlier {worktree.some(saved)}"
-            self._warn(f"HEAD moved, so nothing was put back. {where}.")
+            self._warn(f"HEAD moved, so nothing was put back. {self._kept.folder} has the earlier {text.some(saved)}.")
         self._journal.unlink()
         if not quietly:
             raise Gate("HEAD moved while a command ran.", "See that the branch is as you want it, then retry.")

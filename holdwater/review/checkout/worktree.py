@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import digest, files, text
+from holdwater.core import digest, files
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 
@@ -127,7 +127,3 @@ def write_committed(repo: Repo, name: str, change: Change | None, root: Path) ->
         draft.touch(0o777 if change.committed.startswith("100755") else 0o666)
         draft.write_bytes(content.encode(errors="surrogateescape"))
         os.utime(draft, (_LONG_AGO, _LONG_AGO))
-
-
-def some(names: Iterable[str], most: int = 8) -> str:
-    return text.first_few(sorted(names), most)

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from holdwater.core import cli, digest, process, secrets, text, waiting
-from holdwater.core.errors import BadInput, CheckFailed
-from holdwater.core.settings import FILE, Command
+from holdwater.core import cli, digest, process, render, secrets, text, waiting
+from holdwater.core.errors import BadInput, CheckFailed, Problem
+from holdwater.core.settings import Command
 from holdwater.review.checkout import commits, paths, worktree
 from holdwater.review.checkout.worktree import Tree
 from holdwater.review.fixing import trial
@@ -65,24 +65,15 @@ class Checks:
         self.tree, now = tree, tree.fingerprints
         made, self._space.guard.made = self._space.guard.made, []
         if made := [path for path in made if path in now and path not in self._baseline.by_products]:
-            self._space.warnings.say(
-                f"New files from a command stay out of commits, unless --also names them: {worktree.some(made)}."
-            )
+            self._space.warnings.say(render.message("by_products", made))
         self._baseline.by_products.update({path: now[path] for path in made})
         for known in (self._baseline.by_products, self._baseline.regenerated):
             known.update({path: now[path] for path in ours if path in known and path in now})
         self._session.save()
 
-    def failure(self, line: str, ran: process.Ran, step: str, history: str = "") -> CheckFailed:
-        ending = f"ran out of time after {self._timeout:g} s" if ran.timed_out else f"failed (exit {ran.code})"
-        if ran.timed_out:
-            step = f"Raise `timeout` in {FILE}, or move the slow suite to `before_push`; then assess again."
-        elif ran.code == 127:
-            step = "Install that command, or name others with `assess --verify CMD` and have that plan confirmed."
-        elif "already" in history:
-            step = "Tell the user. Mend that first, or narrow the check with `assess --verify CMD` and confirm again."
-        message = f"`{text.one_line(line, 300)}` {ending}. {history}".strip()
-        return CheckFailed(message, step, output=secrets.mask_output(ran.output))
+    def failure(self, line: str, ran: process.Ran, step: str, history: str = "") -> Problem:
+        output = secrets.mask_output(ran.output)
+        return CheckFailed.worded("command_failed", line, ran, self._timeout, history, step, output=output)
 
     def _guarded(self, line: str, free: Sequence[str]) -> process.Ran:
         ours = [*self.by_products(), *(path for path in free if path in self._baseline.regenerated)]
@@ -124,9 +115,7 @@ def before_commit(draft: Draft) -> tuple[Draft, list[str]]:
     step = "Mend the fix, then run the same command again. Nothing was committed, and the edits are kept."
     passed = checks.all_pass(draft.space.plan.settings.verify or (), files, files, step)
     if passed and draft.left_out:
-        draft.space.warnings.say(
-            f"The checks also saw changes that stay out of the commit: {worktree.some(draft.left_out)}."
-        )
+        draft.space.warnings.say(render.message("checks_saw_more", draft.left_out))
     return draft._replace(tree=checks.tree), passed
 
 
@@ -156,14 +145,9 @@ def on_head(space: Workspace, commands: Sequence[Command], files: Sequence[str])
                     continue
         checks.all_pass([command], files, (), step)
         if others and trial.without(space, checks.tree, (), in_copy).code == 0:
-            raise CheckFailed(
-                f"`{text.one_line(line, 300)}` passes only with the uncommitted changes to {worktree.some(others)}.",
-                "Have what it needs committed, or ignored by git; then publish again. Nothing was pushed or posted.",
-            )
+            raise CheckFailed.worded("needs_uncommitted_work", line, others)
         if others:
-            space.warnings.say(
-                f"`{line}` cannot pass in a copy, so it also saw the changes to {worktree.some(others)}."
-            )
+            space.warnings.say(render.message("cannot_pass_in_a_copy", line, others))
     return bool(due)
 
 
@@ -177,10 +161,7 @@ def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:
     names = [f"./{path}" if path[0] in "-@+" else path for path in matching if (root / path).is_file()]
     quoted = text.shell_words(*names)
     if quoted != " ".join(names) and _is_quoted(command.run):
-        raise BadInput(
-            f"In `{command.run}`, {{files}} stands inside quotes, where a file's name could become shell syntax.",
-            "Take it out of the quotes: each name arrives quoted.",
-        )
+        raise BadInput.worded("files_in_quotes", command.run)
     return command.run.replace("{files}", quoted) if names else None
 
 

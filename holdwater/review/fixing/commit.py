@@ -4,9 +4,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from holdwater.core import cli, process, secrets
+from holdwater.core import cli, process, secrets, text
 from holdwater.core.errors import BadInput, CheckFailed, Gate
-from holdwater.review.checkout import commits, git_hooks, worktree
+from holdwater.review.checkout import commits, git_hooks
 from holdwater.review.fixing import checks, landing
 from holdwater.review.fixing.draft import Draft, require_a_change, require_each_item_served
 from holdwater.review.model.records import LONGEST_REASON, Fix
@@ -20,7 +20,7 @@ def words(reason: str, cause: str, prevent: str) -> Words:
     if len(reason) > LONGEST_REASON:
         raise BadInput(f"--reason is over {LONGEST_REASON:,} characters.", "Shorten it: GitHub takes no longer reply.")
     given = {"told": reason, "cause": cause, "prevent": prevent}
-    return {name: secrets.mask(text.strip()) for name, text in given.items() if text.strip()}
+    return {name: secrets.mask(said.strip()) for name, said in given.items() if said.strip()}
 
 
 def make(draft: Draft, subject: str, words: Words) -> Made:
@@ -29,8 +29,8 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
     words = words | {"verdict": ""}  # an earlier one was reached on other code
     group = [entry._replace(**words) for entry in draft.group]  # type: ignore[arg-type]  # all of them text fields
     with tempfile.TemporaryDirectory(prefix="holdwater-") as folder:
-        env, text = _staged(draft, Path(folder, "index")), Path(folder, "message")
-        text.write_text(message.write(group, subject, draft.space.plan, space.style), "utf-8", "replace")
+        env, message_file = _staged(draft, Path(folder, "index")), Path(folder, "message")
+        message_file.write_text(message.write(group, subject, space.plan, space.style), "utf-8", "replace")
         files = repo.names("diff-index", "--cached", "--name-only", "--no-renames", "HEAD", env=env)
         if not files:
             raise Gate("The files are as they were committed.", "Make the edit, then retry.")
@@ -45,10 +45,10 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
         session.save()
         own_hooks = space.guard.folder / "hooks"
         git = ["git", *git_hooks.for_commit(repo, files, own_hooks)]
-        cli.progress(f"Committing {worktree.some(files)}")
+        cli.progress(f"Committing {text.some(files)}")
         with space.guard.watching(draft.tree, files, commits=True):
             ran = process.run(
-                [*git, "commit", "--quiet", "--cleanup=whitespace", "--file", str(text)],
+                [*git, "commit", "--quiet", "--cleanup=whitespace", "--file", str(message_file)],
                 repo.root,
                 timeout=draft.space.plan.settings.timeout,
                 keep=space.output_bytes,
@@ -59,13 +59,9 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
     session.committing["made"] = ran.ok
     fix = landing.settle(session, space.guard, ran, space.style)
     if not fix:
-        raise CheckFailed(
-            f"`git commit` {'ran out of time' if ran.timed_out else 'failed'}. The edits are kept.",
-            "Mend what git or its hook names, then run the same command again.",
-            output=secrets.mask_output(ran.output),
-        )
+        raise CheckFailed.worded("commit_failed", ran, output=secrets.mask_output(ran.output))
     if strays := git_hooks.swept_up(files, own_hooks):
-        space.warnings.say(f"A hook also staged {worktree.some(strays)}. That was left out of the commit.")
+        space.warnings.say(f"A hook also staged {text.some(strays)}. That was left out of the commit.")
     return fix, files
 
 
@@ -92,7 +88,7 @@ def existing(draft: Draft, same_as: str | None, words: Words, has_verdict: bool)
     first = draft.group[0]
     if draft.files or not all(entry.fixes for entry in draft.group):
         return None
-    news = has_verdict or any(name != "told" and text != getattr(first, name) for name, text in words.items())
+    news = has_verdict or any(name != "told" and said != getattr(first, name) for name, said in words.items())
     if not draft.space.session.cut_short and (draft.also or not news or first.closed):
         return None
     draft.space.session.record((entry.id for entry in draft.group), **words)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from holdwater.core import cli, settings
+from holdwater.core import cli, settings, text
 from holdwater.core.errors import BadInput, Gate
 from holdwater.review.checkout import generated, paths, worktree
 from holdwater.review.checkout.worktree import Tree
@@ -72,19 +72,15 @@ def settle_files(draft: Draft) -> None:
     session, baseline, changes = draft.space.session, draft.space.baseline, draft.tree.fingerprints
     later = {path for e in session.open_entries if e.waiting and e not in draft.group for path in e.files}
     if idle := [name for name in draft.also if not any(paths.under(path, [name]) for path in changes)]:
-        raise BadInput(f"--also names {worktree.some(idle)}, where git sees no change.", "Check the path.")
+        raise BadInput(f"--also names {text.some(idle)}, where git sees no change.", "Check the path.")
     _remember_choices(draft, later)
     if mixed := [path for path in baseline.dirty.keys() - baseline.left_out if paths.under(path, draft.wanted)]:
         raise confirm.in_the_way(sorted(mixed), draft.space.plan.id)
     unsettled = [path for path in draft.left_out if _is_unsettled(draft, path) and not paths.under(path, later)]
     _refuse_hand_edits(draft, [*draft.files, *unsettled])
     if unsettled:
-        raise Gate(
-            f"Changed since the plan was confirmed, but not in it: {worktree.some(unsettled)}.",
-            "For each, add --also PATH if it is part of this fix, or --without PATH to leave it out, as in: "
-            + cli.command("commit", draft.id, f"--also={unsettled[0]}"),
-            data={"outside": unsettled},
-        )
+        example = cli.command("commit", draft.id, f"--also={unsettled[0]}")
+        raise Gate.worded("changed_outside_the_plan", unsettled, example, data={"outside": unsettled})
 
 
 def _remember_choices(draft: Draft, later: set[str]) -> None:
@@ -118,10 +114,7 @@ def require_a_change(draft: Draft) -> None:
     if not any(entry.waiting or entry.id in session.held for entry in draft.group):
         sha = first.fixes[-1].sha[:7] if first.fixes else "it was settled"
         raise Gate(f"Nothing has changed for {draft.id} since {sha}.", progress.next_step(session))
-    raise Gate(
-        f"Nothing has changed in {worktree.some(draft.wanted) or 'the work tree'}.",
-        "Make the edit, then retry. If a commit has already fixed it, add --same-as SHA.",
-    )
+    raise Gate.worded("nothing_changed", draft.wanted)
 
 
 def require_each_item_served(draft: Draft, changed: Collection[str]) -> None:
@@ -129,10 +122,7 @@ def require_each_item_served(draft: Draft, changed: Collection[str]) -> None:
     first_time = [entry for entry in draft.group if not entry.fixes or entry.id in draft.space.session.held]
     for entry in first_time:
         if entry.files and not any(paths.under(path, {*entry.files, *draft.also}) for path in changed):
-            raise Gate(
-                f"The commit does not change {worktree.some(entry.files)}, which the plan names for {entry.id}.",
-                "Make that edit too. If another file of the commit is what fixes it, name that file with --also PATH.",
-            )
+            raise Gate.worded("item_not_served", entry)
     made = generated.commented_on(draft.space.repo, first_time, draft.space.plan.settings.regenerate)
     if stale := {path: how for path, how in made.items() if path not in changed and not draft.drops(path)}:
         step = "If it is right as it is, add --without PATH."

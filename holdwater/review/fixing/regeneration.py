@@ -79,10 +79,7 @@ def _keep_other_work_out(draft: Draft, line: str, made: list[str]) -> Draft:
         control = trial.without(draft.space, draft.tree, made, lambda _: line, made).written if differing else {}
     leaks = [path for path in differing if control.get(path) == marks[path]]
     if mixed := [path for path in leaks if path in alone.written]:
-        raise Gate(
-            f"The regenerated {worktree.some(mixed)} would also hold other uncommitted work: {worktree.some(others)}.",
-            "Have that work committed or set aside first. If the user wants it in, add --also for the generated file.",
-        )
+        raise Gate.worded("regenerated_from_other_work", mixed, others)
     for path in leaks:  # nothing of this fix is in it
         worktree.write_committed(draft.space.repo, path, draft.tree.changes[path], draft.space.repo.root)
     return draft._replace(tree=worktree.read(draft.space.repo)) if leaks else draft

@@ -4,10 +4,10 @@ import os
 import re
 from typing import NamedTuple
 
-from holdwater.core import git, state, text
+from holdwater.core import git, render, state, text
 from holdwater.core.errors import BadInput, Gate
 from holdwater.core.git import Repo
-from holdwater.review.checkout import commits, paths, worktree
+from holdwater.review.checkout import commits, paths
 from holdwater.review.fixing.draft import Draft
 
 VERSION = 1
@@ -30,7 +30,7 @@ def read(repo: Repo, id: str) -> Verdict:
     present = [path for path in stored["files"] if os.path.isfile(repo.root / path)]
     now = dict(zip(present, repo.git("hash-object", "--", *present).split() if present else (), strict=True))
     if changed := [path for path, then in stored["files"].items() if now.get(path) != then]:
-        raise Gate(f"{worktree.some(changed)} changed after the verdict {id}.", "Verify again, and give the new id.")
+        raise Gate(f"{text.some(changed)} changed after the verdict {id}.", "Verify again, and give the new id.")
     citation = f"**{stored['verdict']}** for the claim: {text.plain_markdown(text.one_line(stored['claim'], 1000))}"
     return Verdict(id, citation, stored["files"], stored.get("beside", {}), stored.get("head"))
 
@@ -41,14 +41,9 @@ def cite(draft: Draft, verdict: Verdict, sha: str) -> None:
     named = [entry for entry in draft.group if entry.id == draft.id]
     about = named or [entry for entry in draft.group if any(paths.under(path, entry.files) for path in changed)]
     if others := [path for path in _unlike(space.repo, verdict, sha) if not _is_idle_document(draft, path, sha)]:
-        space.warnings.say(
-            f"The reply will not cite the verdict {verdict.id}: it saw another {worktree.some(others)} than {sha[:7]}"
-            " holds. Verify the commit with nothing else uncommitted, then run `commit` again with the new --verdict."
-        )
+        space.warnings.say(render.message("verdict_on_other_code", verdict.id, others, sha))
     elif not (changed and about):
-        space.warnings.say(
-            f"The reply will not cite the verdict {verdict.id}: its claim is about none of this fix's files."
-        )
+        space.warnings.say(render.message("verdict_on_other_files", verdict.id))
     else:
         space.session.record((entry.id for entry in about), verdict=verdict.citation)
 

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from holdwater.core.errors import Gate, RemoteFailed
+from holdwater.core.errors import RemoteFailed
 from holdwater.review.model.pull_request import PullRequest, Thread
 
 
@@ -12,13 +12,6 @@ class Doubt(RemoteFailed):
 
 class RateLimited(RemoteFailed):
     """For longer than we wait."""
-
-
-def pending_review() -> Gate:
-    return Gate(
-        "You have a pending review on this pull request, and a reply would vanish into it.",
-        "Ask the user to submit or discard that review on GitHub, then publish again.",
-    )
 
 
 class Forge(Protocol):

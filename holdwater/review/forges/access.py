@@ -29,7 +29,10 @@ def to(host: str) -> Access:
     rest, graphql = _addresses(host)
     host = _host_of(rest)
     if not (token := _token(host)):
-        raise _no_token(host)
+        variable = "GH_TOKEN" if _is_cloud(host) or _variable("GITHUB_API_URL") else "GH_ENTERPRISE_TOKEN"
+        if host in (PUBLIC, default_host()) or _variable("GITHUB_API_URL"):
+            raise BadInput.worded("no_token", host, variable)
+        raise BadInput.worded("unnamed_host", host, variable)
     if not re.fullmatch(r"[!-~]+", token):
         raise BadInput("The GitHub token holds a space, a line break or a stray character.", "Copy it again.")
     return Access(rest, graphql, token)
@@ -85,16 +88,3 @@ def _token(host: str) -> str:
 
 def _first_set(names: tuple[str, ...]) -> str:
     return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
-
-
-def _no_token(host: str) -> BadInput:
-    variable = "GH_TOKEN" if _is_cloud(host) or _variable("GITHUB_API_URL") else "GH_ENTERPRISE_TOKEN"
-    if host in (PUBLIC, default_host()) or _variable("GITHUB_API_URL"):
-        return BadInput(
-            f"There is no GitHub token for {host}.",
-            f"Set {variable} or run `gh auth login`. With no token, `fetch --from FILE` reads a saved review.",
-        )
-    return BadInput(
-        f"{host} is not a GitHub host that you have named, so no token was sent to it.",
-        f"If it is your GitHub Enterprise, set GH_HOST={host} and {variable}, or `gh auth login` to it.",
-    )

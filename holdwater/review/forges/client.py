@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 import github
 
 from holdwater.core import cli
-from holdwater.core.errors import RemoteFailed
+from holdwater.core.errors import Gate, RemoteFailed
 from holdwater.core.text import one_line
 from holdwater.core.values import Pacing
-from holdwater.review.forges import Doubt, RateLimited, pending_review
+from holdwater.review.forges import Doubt, RateLimited
 from holdwater.review.forges.access import Access
 
 _AGAIN = "Run the same command again; nothing is posted twice."
@@ -139,7 +139,7 @@ def _rate_limit(status: int, headers: dict[str, Any], answer: Any) -> int | None
 
 def _refusal(status: int, answer: Any) -> Exception:
     if status == 422 and "pending review" in _said(answer):
-        return pending_review()
+        return Gate.worded("pending_review")
     if status == 401:
         return Refused(status, "GitHub rejected the token (HTTP 401).", "Set a valid GH_TOKEN, or run `gh auth login`.")
     moved = "The repository has moved: fetch again."

@@ -48,10 +48,7 @@ class GitHub:
         except Refused as refusal:
             if refusal.status != 404:
                 raise
-            raise NotFound(
-                f"GitHub has no pull request {self._source.name} that this token may see.",
-                "Check --pr and --repo, and the token's access to the repository.",
-            ) from None
+            raise NotFound.worded("not_found", self._source.name) from None
         viewer = None
         with contextlib.suppress(Refused):  # the tokens of apps and of Actions may not ask
             viewer = self._client.get(self._routes.viewer)["login"]

@@ -62,11 +62,7 @@ class Budget:
         self._comments += bool(raw.get("body"))  # each reply also makes an empty review
         self._size += len(raw.get("body") or "")
         if self._comments > self._limits.review_comments or self._size > self._limits.review_bytes:
-            raise BadInput(
-                f"The review is over the limit of {self._limits.review_comments:,} comments"
-                f" or {self._limits.review_bytes >> 20} MB.",
-                "Save a part of it with `gh api`, and give that to `fetch --from`.",
-            )
+            raise BadInput.worded("review_too_large", self._limits)
         return raw
 
 

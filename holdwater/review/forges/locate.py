@@ -23,8 +23,7 @@ def pull_request(repo: Repo | None, pr: str | None, name: str | None, api: Api) 
     linked, number = _parse_pr(pr) if pr else (None, checkout.number)
     places = [linked] if linked else _places(checkout, name or os.environ.get("GH_REPO"), repo)
     if not number and not checkout.branch:
-        cause = "HEAD is detached" if repo else "This folder is not in a git repository"
-        raise BadInput(f"{cause}, so there is no branch to find a pull request by.", "Give --pr NUMBER.")
+        raise BadInput.worded("no_branch", repo)
     host = places[0].host
     client = Client(access.to(host), api.pacing)
     missing = None
@@ -36,10 +35,7 @@ def pull_request(repo: Repo | None, pr: str | None, name: str | None, api: Api) 
                 return source._replace(repo=found.repo), found
         except NotFound as error:
             missing = missing or error
-    raise missing or BadInput(
-        f"There is no open pull request for the branch {checkout.branch} in {places[0].repo}.",
-        "Check out the pull request's branch, or give --pr NUMBER.",
-    )
+    raise missing or BadInput.worded("no_pull_request", checkout.branch, places[0].repo)
 
 
 def _parse_pr(pr: str) -> tuple[Place | None, int]:
@@ -63,10 +59,7 @@ def _places(checkout: Checkout, name: str | None, repo: Repo | None) -> list[Pla
         known = next((place.host for place in places if place.repo.lower() == found[2].lower()), None)
         return [Place((found[1] or known or access.default_host()).lower(), found[2])]
     if not places:
-        cause = "No remote of this repository is on GitHub." if repo else "This folder is not in a git repository."
-        raise BadInput(
-            cause, "Run it in the project's checkout (or with -C DIR), or give --pr URL or --repo OWNER/NAME."
-        )
+        raise BadInput.worded("no_place", repo)
     return places
 
 
@@ -94,8 +87,7 @@ def _number_for_branch(client: Client, routes: Routes, base: str, checkout: Chec
                 raise
             numbers = [int(pull["number"]) for pull in pulls if pull["head"]["ref"] == branch]
             if len(numbers) > 1:
-                listed = ", ".join(f"#{number}" for number in numbers)
-                raise BadInput(f"The branch {branch} has several open pull requests: {listed}.", "Give --pr NUMBER.")
+                raise BadInput.worded("several_open", branch, numbers)
             if numbers:
                 return numbers[0]
     return None

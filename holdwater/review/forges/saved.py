@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import files, text
+from holdwater.core import files, render, text
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Limits
 from holdwater.review.forges import rest
@@ -52,11 +52,11 @@ class _Saved:
     def __init__(self, most_comments: int) -> None:
         self.most_comments = most_comments
         self.records: dict[str, dict[int, Raw]] = {"inline": {}, "review": {}, "conversation": {}}
-        self.thread_of: dict[int, Raw] = {}  # what only GraphQL says, by the root comment's id
+        self.nodes: dict[int, Raw] = {}  # threads as GraphQL gave them, by the root comment's id
         self.pull: Raw = {}
         self.places: Counter[tuple[int, str]] = Counter()
         self.warnings: list[str] = []
-        self.holds_comments = self.has_empty_list = self.lacks_ids = False
+        self.holds_comments = self.has_empty_list = False
         self.more_pages: dict[str, bool] = {}
 
     def add(self, path: Path, content: str) -> bool:
@@ -71,9 +71,7 @@ class _Saved:
         self.holds_comments |= empty
         one_page = len(documents) == 1 and isinstance(documents[0], list) and len(documents[0]) in _PAGE_SIZES
         if used and (one_page or any(self.more_pages.values())):
-            self.warnings.append(
-                f"{text.code_span(path.name)} may be only the first page. If so, save it again with --paginate."
-            )
+            self.warnings.append(render.message("first_page_only", path.name))
         return used
 
     def _take(self, value: object, path: Path, depth: int) -> bool:
@@ -93,7 +91,7 @@ class _Saved:
 
     def _take_pull(self, raw: Raw, path: Path, depth: int) -> bool:
         lists = [key for key in shapes.LISTS if isinstance(raw.get(key), (list, dict))]
-        nodes = [node for key in lists for node in self._nodes(raw[key], key)]
+        nodes = [node for key in lists for node in self._members(raw[key], key)]
         if nodes and not self._take(nodes, path, depth + 1):
             return False
         self.holds_comments |= bool(lists)
@@ -102,17 +100,17 @@ class _Saved:
         return True
 
     def _take_thread(self, raw: Raw) -> bool:
-        comments = self._nodes(raw.get("comments", [raw]), str(raw.get("id")))
+        comments = self._members(raw.get("comments", [raw]), str(raw.get("id")))
         records = shapes.in_thread(raw, map(rest.part, comments))
         for at, record in enumerate(records):
             if at and "made_up_id" in record:
                 record["id"] = records[at - 1]["id"] + 1
             self._keep({**record, "in_reply_to_id": records[0]["id"]})
         if records:
-            self.thread_of[records[0]["id"]] = raw
+            self.nodes[records[0]["id"]] = raw
         return bool(records)
 
-    def _nodes(self, connection: object, name: str) -> list[Any]:
+    def _members(self, connection: object, name: str) -> list[Any]:
         if not isinstance(connection, dict):
             return connection if isinstance(connection, list) else []
         self.more_pages[name] = bool(rest.part(connection.get("pageInfo")).get("hasNextPage"))
@@ -124,12 +122,9 @@ class _Saved:
         kept = self.records["inline" if inline else "review" if "state" in record else "conversation"]
         kept[record["id"]] = max(record, kept.get(record["id"], record), key=_freshness)
         self.holds_comments = True
-        self.lacks_ids |= "made_up_id" in record
         self._note_place(record)
         if sum(map(len, self.records.values())) > self.most_comments:
-            raise BadInput(
-                f"The saved review has more than {self.most_comments:,} comments.", "Split it, and give one part a run."
-            )
+            raise BadInput.worded("saved_review_too_large", self.most_comments)
 
     def _note_place(self, raw: Raw) -> None:
         addresses = (rest.text(raw.get(key))[:500] for key in ("html_url", "pull_request_url", "issue_url", "url"))
@@ -138,19 +133,17 @@ class _Saved:
 
     def pull_request(self, viewer: str | None) -> PullRequest:
         if len(numbers := sorted({number for number, _ in self.places})) > 1:
-            named = text.one_line(", ".join(f"#{number}" for number in numbers), 100)
-            raise BadInput(f"The files hold several pull requests: {named}.", "Give the files of one at a time.")
+            raise BadInput.worded("several_saved", numbers)
         number, repo = max(sorted(self.places), key=self.places.__getitem__, default=(None, None))
         pr = rest.pull_request(self.pull)
         inline, reviews, conversation = (_in_order(kept) for kept in self.records.values())
         pending = {raw["id"] for raw in reviews if raw["state"] == "PENDING"}
+        lacks_inline = not (inline or self.has_empty_list or "reviewThreads" in self.pull)
+        lacks_ids = any("made_up_id" in raw for raw in (*inline, *reviews, *conversation))
         notes = {
-            "The files have no inline comments, which `gh pr view` leaves out. Add pulls/N/comments from `gh api`.": (
-                not inline and not self.has_empty_list and "reviewThreads" not in self.pull
-            ),
-            "These files do not say which threads are resolved, so those are listed too.": inline
-            and not self.thread_of,
-            "Some comments were saved without their ids, so replies cannot be matched to them.": self.lacks_ids,
+            "The files have no inline comments, which `gh pr view` leaves out. Add pulls/N/comments.": lacks_inline,
+            "These files do not say which threads are resolved, so those are listed too.": inline and not self.nodes,
+            "Some comments were saved without their ids, so replies cannot be matched to them.": lacks_ids,
             "Without --as LOGIN, your own replies are not known as answers.": not viewer and not pr.author,
         }
         return replace(
@@ -158,7 +151,7 @@ class _Saved:
             repo=pr.repo or repo,
             number=pr.number or number,
             viewer=viewer,
-            threads=rest.threads(inline, pending, self.thread_of),
+            threads=rest.threads(inline, pending, self.nodes),
             reviews=tuple(map(rest.message, reviews)),
             conversation=tuple(map(rest.message, conversation)),
             failing_checks=shapes.failing(self.pull.get("statusCheckRollup")),
@@ -182,10 +175,7 @@ def _refuse_error(raw: Raw, path: Path) -> None:
     if raw.keys() <= {"message", "documentation_url", "status", "errors", "request_id", "block", "url"}:
         said = raw.get("message") or said
     if said:
-        raise BadInput(
-            f"{path} holds an error from GitHub: {text.one_line(str(said), 200).rstrip('.')}.",
-            "Mend what it names (`gh auth status` shows the login), and save the file again.",
-        )
+        raise BadInput.worded("saved_error", path, str(said))
 
 
 def _freshness(record: Raw) -> tuple[str, int, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from holdwater.core import cli, digest
-from holdwater.core.errors import Gate
+from holdwater.core.errors import Gate, Problem
 from holdwater.core.settings import Load
 from holdwater.review.checkout import paths, worktree
 from holdwater.review.model.records import Baseline
@@ -53,10 +53,6 @@ def _first_baseline(session: Session) -> Baseline | None:
     return session.baseline if session.baseline and session.baseline.root == str(session.repo.root) else None
 
 
-def in_the_way(mixed: Sequence[str], plan_id: str, included: Sequence[str] = ()) -> Gate:
-    options = [f"--include={path}" for path in (*included, *mixed[:8])]
-    return Gate(
-        f"The fix would take in the user's own uncommitted changes to {worktree.some(mixed)}.",
-        f"Ask the user to commit them first, or, with their yes: {cli.command('confirm', plan_id, *options)}",
-        data={"dirty": list(mixed)},
-    )
+def in_the_way(mixed: Sequence[str], plan_id: str, included: Sequence[str] = ()) -> Problem:
+    command = cli.command("confirm", plan_id, *(f"--include={path}" for path in (*included, *mixed[:8])))
+    return Gate.worded("users_work_in_the_way", mixed, command, data={"dirty": list(mixed)})

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from holdwater.core import text
 from holdwater.core.settings import FILE
 from holdwater.core.values import CommitFormat
 from holdwater.review.checkout import generated, git_hooks, paths, worktree
@@ -77,9 +78,9 @@ def _warnings(session: Session, plan: Plan) -> list[str]:
 def _about_files(groups: list[list[Entry]]) -> Iterator[str]:
     uses = Counter(path for group in groups for path in {path for entry in group for path in entry.files})
     if shared := [path for path, count in uses.items() if count > 1]:
-        yield f"Several commits share {worktree.some(shared)}: edit and commit them one after the other."
+        yield f"Several commits share {text.some(shared)}: edit and commit them one after the other."
     if bare := [group[0].id for group in groups if not any(entry.files for entry in group)]:
-        yield f"No file is planned for {worktree.some(bare)}: give `files`, or `--also PATH` at commit."
+        yield f"No file is planned for {text.some(bare)}: give `files`, or `--also PATH` at commit."
 
 
 def _about_fixes(session: Session, plan: Plan, groups: list[list[Entry]]) -> Iterator[str]:
@@ -88,14 +89,14 @@ def _about_fixes(session: Session, plan: Plan, groups: list[list[Entry]]) -> Ite
         yield "No formatter, linter or test was found, so nothing verifies the fixes. Name one: assess --verify CMD."
     made = generated.commented_on(session.repo, entries, rules.regenerate)
     if stuck := [path for path in made if not any(paths.matches(path, rule.outputs) for rule in rules.regenerate)]:
-        yield f"Nothing rebuilds the generated {worktree.some(stuck)}, under review: add `regenerate` to {FILE}."
+        yield f"Nothing rebuilds the generated {text.some(stuck)}, under review: add `regenerate` to {FILE}."
     untaught = [entry.id for entry in entries if entry.teaches and not entry.prevent]
     if untaught and not plan.by_hand:
-        yield f"The fix for {worktree.some(untaught)} becomes a lesson: give it `prevent`, here or at commit."
+        yield f"The fix for {text.some(untaught)} becomes a lesson: give it `prevent`, here or at commit."
 
 
 def _about_the_checkout(session: Session) -> Iterator[str]:
     if dirty := confirm.users_work_in_the_plan(session, worktree.read(session.repo).changes):
-        yield f"Uncommitted changes in {worktree.some(dirty)}: commit them first, or `confirm --include` them."
+        yield f"Uncommitted changes in {text.some(dirty)}: commit them first, or `confirm --include` them."
     if branch.is_behind(session):
         yield "The checkout lacks the pull request's newest commit: `git pull` first, or the push will be rejected."

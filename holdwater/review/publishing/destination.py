@@ -50,30 +50,15 @@ class Destination:
             ran = self._git(("push", *refspec), timeout, lend)
         space.guard.finish(ran)
         if not ran.ok:
-            raise RemoteFailed(
-                f"The push to {self.label} was rejected, so nothing was posted.",
-                "Mend what git or its hook names, then publish again.",
-                output=secrets.mask_output(ran.output),
-            )
+            raise RemoteFailed.worded("push_rejected", self.label, output=secrets.mask_output(ran.output))
         self.tip = sha
-
-    def diverged(self) -> RemoteFailed:
-        return RemoteFailed(
-            f"The push would be rejected: {self.label} has commits that the checkout lacks. Nothing was posted.",
-            "Run `git pull --rebase`, then publish again. If the branch was rewritten here on purpose, the force-push"
-            " is the user's to make.",
-        )
 
     def _ask(self, *arguments: str) -> str:
         ran = self._git(arguments, _PATIENCE)
         if not ran.ok and self._credential:
             ran = self._git(arguments, _PATIENCE, lend=True)
         if not ran.ok:
-            raise RemoteFailed(
-                f"Git cannot reach {self.label}.",
-                "See that `git fetch` works here, or set GH_TOKEN; then publish again.",
-                output=secrets.mask_output(ran.output),
-            )
+            raise RemoteFailed.worded("remote_unreachable", self.label, output=secrets.mask_output(ran.output))
         return ran.stdout
 
     def _git(self, arguments: tuple[str, ...], timeout: float, lend: bool = False) -> process.Ran:
@@ -113,7 +98,4 @@ def find(space: Workspace, checkout: Checkout, head: str) -> Destination | None:
             fallback = fallback or destination
     if fallback:
         return fallback
-    raise unreachable or Gate(
-        f"No remote of this checkout has the branch {name}{f' of {home}' if home else ''}.",
-        "Add that repository as a remote. If the branch is new, or was deleted, the first push is the user's to make.",
-    )
+    raise unreachable or Gate.worded("no_remote_has_it", name, home)

@@ -4,9 +4,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from holdwater.core import cli
+from holdwater.core import cli, text
 from holdwater.core.errors import Gate, RemoteFailed
-from holdwater.review.checkout import worktree
 from holdwater.review.forges import Doubt, RateLimited
 from holdwater.review.model.records import Entry, Hold
 from holdwater.review.planning import replies
@@ -84,7 +83,7 @@ def _post(job: Publication, pushed: Pushed, due: list[tuple[Entry, list[str]]]) 
     for number, post in enumerate(replies.posts(due)):
         if number and pushed.to and not citing.isdisjoint(post.ids) and pushed.tip != pushed.to.require():
             raise Doubt(f"{pushed.to.label} has moved.", "Publish again.")
-        cli.progress(f"Replying to {worktree.some(post.ids)}")
+        cli.progress(f"Replying to {text.some(post.ids)}")
         session.record(post.ids, sent_at=time.time())
         try:
             url = job.review.forge.post(post.body, post.thread)

@@ -10,7 +10,7 @@ from holdwater.core.errors import Gate, RemoteFailed
 from holdwater.core.values import Pacing
 from holdwater.review.findings.ledger import Ledger
 from holdwater.review.fixing.workspace import Workspace
-from holdwater.review.forges import Forge, pending_review
+from holdwater.review.forges import Forge
 from holdwater.review.planning import progress, replies
 from holdwater.review.publishing.destination import Destination
 from holdwater.review.state.session import Session
@@ -28,7 +28,7 @@ class LiveReview:
         if pr.state != "open":
             raise Gate(f"The pull request is {pr.state}.", f"Reopen it, or: {cli.command('abort')}")
         if any(review.pending for review in pr.reviews if pr.viewer in (None, review.author.login)):
-            raise pending_review()
+            raise Gate.worded("pending_review")
         self._session.head |= {key: value for key, value in pr.head._asdict().items() if value}
         self.ledger = Ledger(pr)
 
@@ -40,10 +40,7 @@ class LiveReview:
                 return destination.tip
             time.sleep(self.pacing.first_retry * 2**tried)
             self.read()
-        raise RemoteFailed(
-            f"The pull request does not show the newest commit of {destination.label}, so no fix was reported.",
-            "Publish again in a minute. If this lasts, check that the remote is the pull request's.",
-        )
+        raise RemoteFailed.worded("head_lags", destination.label)
 
 
 class Publication(NamedTuple):

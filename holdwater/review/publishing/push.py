@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from holdwater.core import text
-from holdwater.core.errors import Gate
+from holdwater.core.errors import Gate, RemoteFailed
 from holdwater.review.checkout import commits, worktree
 from holdwater.review.fixing import checks
 from holdwater.review.fixing.workspace import Workspace
@@ -46,7 +46,7 @@ def _lacks_a_fix(space: Workspace, target: Destination, head: str) -> bool:
     if not any(here.standing(entry) and not there.standing(entry) for entry in claims.to_make(space.session)):
         return False
     if not commits.is_ancestor(space.repo, target.tip, head):
-        raise target.diverged()
+        raise RemoteFailed.worded("diverged", target.label)
     return True
 
 
@@ -59,7 +59,7 @@ def _push(job: Publication, target: Destination, head: str) -> Pushed:
         return Pushed(head)
     planned = {path for entry in claims.to_make(space.session) for path in entry.files}
     if behind := planned & worktree.read(space.repo).changes.keys():
-        space.warnings.say(f"The uncommitted changes in {worktree.some(behind)} are not pushed.")
+        space.warnings.say(f"The uncommitted changes in {text.some(behind)} are not pushed.")
     if commands := (*(rules.verify or ()), *rules.before_push):
         files = space.repo.names("diff-tree", "-r", "--name-only", "--no-renames", target.tip, head)
         if checks.on_head(space, commands, files):  # that left time for the pull request to close

@@ -15,17 +15,7 @@ def require(session: Session) -> Checkout:
         if session.repo.commit_of("HEAD"):
             return checkout
         raise Gate("This branch has no commit yet.", "Commit the project first, then retry.")
-    here = f"on {checkout.branch}" if checkout.branch else "on no branch"
-    home = f" of {session.head['repo']}" if session.head.get("repo") else ""
-    how = (
-        f" (`gh pr checkout {session.source.number}`)"
-        if session.source.host
-        else ", or assess again here" * (not named)
-    )
-    raise Gate(
-        f"The checkout is {here}, not on the pull request's branch {wanted}{home}.",
-        f"Switch to that branch{how}, then retry.",
-    )
+    raise Gate.worded("other_branch", checkout.branch, wanted, session.head, session.source)
 
 
 def _is_checked_out(session: Session, checkout: Checkout, wanted: str) -> bool:

@@ -8,7 +8,6 @@ from typing import Any
 from holdwater.core import cli, files, text
 from holdwater.core.errors import BadInput, CheckFailed, Gate
 from holdwater.core.values import CommitFormat, Limits
-from holdwater.review.checkout import worktree
 from holdwater.review.model.records import Entry, Finding
 from holdwater.review.planning import message
 from holdwater.review.state import session
@@ -136,7 +135,7 @@ class Walk:
         except Gate as gate:
             if not (dirty := gate.data.get("dirty")):
                 raise
-            if not self._screen.agrees(f"{worktree.some(dirty)} has your uncommitted changes. Let them into the fix?"):
+            if not self._screen.agrees(f"{text.some(dirty)} has your uncommitted changes. Let them into the fix?"):
                 return False
             self._run("confirm", id, include=dirty)
         return True
@@ -156,7 +155,7 @@ class Walk:
         offered = any(entry.finding.suggestion is not None for entry in group)
         options: dict[str, Any] = {"suggestion": offered and self._screen.agrees("Apply the suggestion?", default=True)}
         options |= {"also": [], "without": []}
-        edit = f"Edit {worktree.some({path for entry in group for path in entry.files})} in another window"
+        edit = f"Edit {text.some({path for entry in group for path in entry.files})} in another window"
         while True:
             if not options["suggestion"] and (answer := self._screen.wait(edit)) != "go":
                 return answer
