@@ -27,33 +27,23 @@ def shown(repo: Repo) -> list[str]:
     return [name for name in active(repo) if name in _SHOWN]
 
 
-def for_commit(repo: Repo, files: Sequence[str], folder: Path) -> list[str]:
-    """The options with which git calls each hook through a script of ours. A hook's `git add -u` is undone there."""
-    scripts = _calls(repo)
-    scripts["pre-commit"] = scripts.get("pre-commit", "") + _UNSTAGE.format(folder=shlex.quote(folder.as_posix()))
-    options = _stand_ins(scripts, folder)
-    others = "".join(f"{spec}\0" for spec in (":/", *(f":(exclude,literal){name}" for name in files)))
-    (folder / "others").write_bytes(others.encode(errors="surrogateescape"))
-    return options
+def stand_ins(repo: Repo, programs: Path, folder: Path, committing: Sequence[str] = ()) -> list[str]:
+    """The options with which git calls each hook through a script of ours. A hook's `git add -u` is undone there.
 
-
-def for_remote(repo: Repo, programs: Path, folder: Path) -> list[str]:
-    """The same for a push or a fetch. Git puts its own programs first on a hook's PATH, so ours go before them."""
-    first = f'export PATH={shlex.quote(programs.as_posix())}:"$PATH"\n'
-    return _stand_ins({name: first + call for name, call in _calls(repo).items()}, folder)
-
-
-def _calls(repo: Repo) -> dict[str, str]:
-    return {name: f'{shlex.quote(path.as_posix())} "$@" || exit' for name, path in active(repo).items()}
-
-
-def _stand_ins(scripts: dict[str, str], folder: Path) -> list[str]:
+    Git puts its own programs first on a hook's PATH, so ours go before them.
+    """
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
+    first = f'PATH={shlex.quote(programs.as_posix())}:"$PATH"'
+    calls = {name: f'{first} {shlex.quote(path.as_posix())} "$@" || exit' for name, path in active(repo).items()}
+    if committing:
+        calls["pre-commit"] = calls.get("pre-commit", "") + _UNSTAGE.format(folder=shlex.quote(folder.as_posix()))
+        others = "".join(f"{spec}\0" for spec in (":/", *(f":(exclude,literal){name}" for name in committing)))
+        (folder / "others").write_bytes(others.encode(errors="surrogateescape"))
     # Git's clean-up sees only the index in use, and would prune what the user's alone holds.
     passed_on = shlex.quote(f"{os.environ.get(_PASSED_ON, '')} 'gc.auto=0' 'maintenance.auto=false'".strip())
-    for name, script in scripts.items():
-        (folder / name).write_bytes(os.fsencode(f"#!/bin/sh\nexport {_PASSED_ON}={passed_on}\n{script}\n"))
+    for name, call in calls.items():
+        (folder / name).write_bytes(os.fsencode(f"#!/bin/sh\nexport {_PASSED_ON}={passed_on}\n{call}\n"))
         (folder / name).chmod(0o755)
     return ["-c", f"core.hooksPath={folder}", "-c", "gc.auto=0", "-c", "maintenance.auto=false"]
 

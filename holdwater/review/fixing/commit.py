@@ -44,7 +44,7 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
         }
         session.save()
         own_hooks = space.guard.folder / "hooks"
-        git = ["git", *git_hooks.for_commit(repo, files, own_hooks)]
+        git = ["git", *git_hooks.stand_ins(repo, space.guard.index.programs, own_hooks, files)]
         cli.progress(f"Committing {text.some(files)}")
         with space.guard.watching(draft.tree, files, commits=True):
             ran = process.run(

@@ -20,7 +20,7 @@ class Destination:
         self.label = f"{name} on {secrets.mask_output(remote.place.repo if remote.place else remote.name)}"
         # A remote may push to another address than it fetches from.
         self._url = space.repo.attempt("remote", "get-url", "--push", "--", remote.name).stdout.strip() or remote.name
-        self._hooks = git_hooks.for_remote(space.repo, space.guard.index.programs, space.guard.folder / "hooks")
+        self._hooks = git_hooks.stand_ins(space.repo, space.guard.index.programs, space.guard.folder / "hooks")
         self._credential = credential.for_remote(self._url, remote.place)
         self.tip = ""
 
