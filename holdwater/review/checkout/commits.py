@@ -47,10 +47,6 @@ def tree_of(repo: Repo, sha: str) -> str:
     return repo.attempt("rev-parse", "--verify", "--quiet", f"{sha}^{{tree}}").stdout.strip()
 
 
-def is_for(commit: Commit, entry: Entry, style: CommitFormat) -> bool:
-    return f"{style.item_trailer}: {entry.mark}" in commit.lines
-
-
 def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
     return repo.attempt("merge-base", "--is-ancestor", older, newer).ok
 
@@ -58,7 +54,7 @@ def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
 class History:
     def __init__(self, repo: Repo, tip: str, style: CommitFormat) -> None:
         self._repo, self.tip, self._style = repo, tip, style
-        self._undone: dict[str, bool] = {}
+        self.is_undone = cache(self._is_undone)
 
     @cached_property
     def commits(self) -> list[Commit]:
@@ -69,16 +65,13 @@ class History:
 
     def standing(self, entry: Entry) -> list[Commit]:
         """The commits that fix the entry here, oldest first. None, if its newest fix is missing or was undone."""
-        found = self.found(entry)
+        trailer, stamps = f"{self._style.item_trailer}: {entry.mark}", {fix.stamp for fix in entry.fixes}
+        found = [commit for commit in self.commits if trailer in commit.lines or commit.stamp in stamps]
         alive = [commit for commit in found if not self.is_undone(commit.fix)]
         newest = entry.fixes[-1] if entry.fixes else None
         if newest and newest.sha not in (commit.sha for commit in alive) and self._is_gone(entry, found, alive):
             return []
         return alive[::-1]
-
-    def found(self, entry: Entry) -> list[Commit]:
-        stamps = {fix.stamp for fix in entry.fixes}
-        return [c for c in self.commits if is_for(c, entry, self._style) or c.stamp in stamps]
 
     def _is_gone(self, entry: Entry, found: list[Commit], alive: list[Commit]) -> bool:
         """The newest fix was rebased, amended, squashed or dropped. Where its stamp cannot tell, its content does."""
@@ -99,13 +92,11 @@ class History:
         lost -= {path for commit in alive for path in files_of(self._repo, commit.sha)}
         return bool(lost) and not self._applied(sha, lost) and not self._was_renamed(sha)
 
-    def is_undone(self, fix: Fix) -> bool:
+    def _is_undone(self, fix: Fix) -> bool:
         """By a revert's message, or by content, which also sees an undoing by hand."""
-        if fix.sha not in self._undone:
-            applied = self._applied(fix.sha)
-            lost = applied is False or (applied is None and self._was_merged_away(fix.sha))
-            self._undone[fix.sha] = self._is_reverted(fix) or (lost and not self._was_renamed(fix.sha))
-        return self._undone[fix.sha]
+        applied = self._applied(fix.sha)
+        lost = applied is False or (applied is None and self._was_merged_away(fix.sha))
+        return self._is_reverted(fix) or (lost and not self._was_renamed(fix.sha))
 
     def _is_reverted(self, fix: Fix) -> bool:
         for commit in self.commits:
@@ -140,10 +131,8 @@ class History:
         """True if the commit's change can be taken out of the tip, False if it can be put in, else None."""
         if sha == self.tip:
             return True
-        patch = self._repo.attempt(
-            "diff-tree", "-p", "--binary", "--root", "--no-commit-id", sha, "--", *map(git.literal, only)
-        ).stdout
-        if not patch:
+        options = ("-p", "--binary", "--root", "--no-commit-id")
+        if not (patch := self._repo.attempt("diff-tree", *options, sha, "--", *map(git.literal, only)).stdout):
             return None
         with tempfile.TemporaryDirectory() as folder:
             env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}

@@ -10,7 +10,6 @@ from holdwater.review.forges import Doubt, RateLimited
 from holdwater.review.model.records import Entry, Hold
 from holdwater.review.planning import replies
 from holdwater.review.publishing import claims
-from holdwater.review.publishing.claims import Claim
 from holdwater.review.publishing.publication import Publication
 from holdwater.review.publishing.push import Pushed
 from holdwater.review.state.session import Session
@@ -64,12 +63,11 @@ def _due(job: Publication, tip: str) -> list[tuple[Entry, list[str]]]:
     """Each reply that may go out now, with the commits that it cites. The others are held, or need none."""
     session = job.space.session
     made = claims.at(job.space, tip) if tip else {}
-    session.held = {id: claims.GONE for id, claim in made.items() if not claim.commits}
-    for id, claim in () if job.dry_run else made.items():
-        session.update(id, pushed=session.entries[id].fixes[-1].sha if claim.commits else "")
+    session.held = {id: claims.GONE for id, cited in made.items() if not cited}
+    for id, cited in () if job.dry_run else made.items():
+        session.update(id, pushed=session.entries[id].fixes[-1].sha if cited else "")
         session.head["sha"] = tip
-    due = [(entry, made.get(entry.id, Claim([], ""))) for entry in _unanswered(session) if _is_due(job, entry)]
-    return [(entry._replace(verdict=claim.verdict), claim.commits) for entry, claim in due]
+    return [claims.citing(job.space, e, made.get(e.id, [])) for e in _unanswered(session) if _is_due(job, e)]
 
 
 def _post(job: Publication, pushed: Pushed, due: list[tuple[Entry, list[str]]]) -> None:

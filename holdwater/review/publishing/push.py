@@ -32,7 +32,7 @@ def run(job: Publication) -> Pushed:
     if not target:
         space.warnings.say("There is no remote, so nothing was pushed. Push before you post these replies.")
     if not job.dry_run and (not target or target.tip == head):  # pushed by hand, perhaps after a rebase
-        cited = [sha for claim in claims.at(space, head).values() for sha in claim.commits]
+        cited = [sha for shas in claims.at(space, head).values() for sha in shas]
         files = sorted({path for sha in cited for path in commits.files_of(space.repo, sha)})
         checks.on_head(space, space.plan.settings.verify or () if files else (), files)
     return Pushed(job.review.agreed_tip(target), target) if target else Pushed(head)
