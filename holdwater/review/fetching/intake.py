@@ -1,20 +1,20 @@
 """Brings a review in from GitHub or from files, and squares it with what was decided before."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from holdwater.core import digest, files, secrets, state
+from holdwater.core import digest, files, render, secrets, state
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Api, Limits
-from holdwater.review.fetching import worksheet
 from holdwater.review.findings.filter import Sifted
 from holdwater.review.findings.ledger import Ledger
 from holdwater.review.forges import Forge, saved
 from holdwater.review.forges.outbox import Outbox
 from holdwater.review.model.pull_request import Item, PullRequest, Skipped
-from holdwater.review.model.records import Hold, Source
+from holdwater.review.model.records import SERIOUS, Hold, Source
 from holdwater.review.state import fetched
 from holdwater.review.state.session import Session, for_source
 
@@ -38,10 +38,8 @@ def from_files(
 def _lasting(repo: Repo | None, name: str, limits: Limits) -> Path:
     """A pipe can be read only once, and `publish` reads the review again."""
     path = Path(name)
-    is_pipe = (
-        path.exists() and not path.is_dir() and (not path.is_file() or path.match("/dev/fd/*") or name == "/dev/stdin")
-    )
-    if name != "-" and not is_pipe:
+    is_stream = not path.is_file() or path.match("/dev/fd/*") or name == "/dev/stdin"
+    if name != "-" and (path.is_dir() or not path.exists() or not is_stream):
         return path
     content = files.read_argument(name, limits.review_bytes)
     copy = state.folder_for(repo) / "piped" / f"{digest.of(content)}.json"
@@ -61,12 +59,8 @@ def forge_of(session: Session, api: Api) -> Forge:
 def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifted:
     """What the user chose to skip stays hidden until its thread changes."""
     hidden = session.hidden | {e.id: digest.of(e.finding.text) for e in session.open_entries if e.decision == "skip"}
-    items = [
-        item._replace(closed=item.closed or _SKIPPED)
-        if item.id in hidden and hidden[item.id] == digest.of(item.text)
-        else item
-        for item in sifted.items
-    ]
+    still = {item.id for item in sifted.items if item.id in hidden and hidden[item.id] == digest.of(item.text)}
+    items = [item._replace(closed=item.closed or _SKIPPED) if item.id in still else item for item in sifted.items]
     if everything:
         return sifted._replace(items=items)
     shown = {item.id: item for item in items if not item.closed}
@@ -86,7 +80,7 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
     warnings += _review_decisions(session, pr, waiting)
     fetched.save(session, pr, sifted.items, (session.checkout and session.checkout.commit_of("HEAD")) or "")
     undecided = [waiting[id] for id in session.undecided]
-    if undecided and not worksheet.write_blank(session, undecided, limits):
+    if undecided and not _write_blank(session, undecided, limits):
         warnings.append("The decisions file holds edits that were not assessed, so it was not written anew.")
     session.save()
     session.make_current()
@@ -112,3 +106,15 @@ def _review_decisions(session: Session, pr: PullRequest, waiting: dict[str, Item
             session.update(entry.id, reply="", closed=True)
             warnings.append(f"{entry.id} was settled on the pull request meanwhile, and gets no reply.")
     return warnings
+
+
+def _write_blank(session: Session, items: Sequence[Item], limits: Limits) -> bool:
+    """The decisions file to fill in. False if it holds decisions that were not assessed yet: those are kept."""
+    path = session.decisions_file
+    with contextlib.suppress(BadInput):
+        if digest.of(files.read_text(path, limits.yaml_bytes)) != session.worksheet:
+            return False
+    blank = secrets.mask(render.render("review/decisions.yaml", items=items, serious=SERIOUS))
+    files.write_atomically(path, blank)
+    session.worksheet = digest.of(blank)
+    return True
