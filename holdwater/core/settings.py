@@ -38,6 +38,10 @@ class Settings(NamedTuple):
     memory_mb: float = 2048
     file_mb: float = 1024
 
+    @property
+    def commands(self) -> tuple[Command, ...]:
+        return *self.regenerate, *(self.verify or ()), *self.before_push
+
 
 Load = Callable[[Path], Settings]  # `load`, with the defaults and the limits given
 

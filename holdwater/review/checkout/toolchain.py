@@ -100,10 +100,10 @@ def _node_scripts(root: Path) -> dict[str, str]:
         return {}
 
 
-def scripts_behind(root: Path, lines: Iterable[str]) -> dict[str, str]:
+def scripts_behind(root: Path, commands: Iterable[Command]) -> dict[str, str]:
     """What lines such as `npm test` really run."""
     scripts = _node_scripts(root)
-    found = (re.fullmatch(r"(?:npm|pnpm|yarn|bun) (?:run )?(\S+)", line) for line in lines if scripts)
+    found = (re.fullmatch(r"(?:npm|pnpm|yarn|bun) (?:run )?(\S+)", c.run) for c in commands if scripts)
     return {line[0]: scripts[line[1]] for line in found if line and line[1] in scripts}
 
 

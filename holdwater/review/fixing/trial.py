@@ -26,8 +26,7 @@ def without(
     look_at: Collection[str] = (),
 ) -> Outcome:
     """`line` gives the command for the copy. With no wall it can reach the real folder, so the guard watches that."""
-    repo, plan = space.repo, space.session.plan
-    assert plan
+    repo = space.repo
     with copies.of(copies.Project(repo.root, repo, import_roots=(Path("src"), Path()), keep=1024)) as scratch:
         try:
             copy = scratch.copy()
@@ -40,7 +39,7 @@ def without(
             return Outcome(NOT_RUN, {})
         before = {path: worktree.fingerprint(copy.root / path) for path in look_at}
         with space.guard.watching(tree):
-            ran = copy.run(command, plan.settings.timeout, trace=space.guard.trace)
+            ran = copy.run(command, space.plan.settings.timeout, trace=space.guard.trace)
         space.guard.finish(ran)
         after = {path: worktree.fingerprint(copy.root / path) for path in look_at}
         return Outcome(ran.code, {path: mark for path, mark in after.items() if mark != before[path]})

@@ -22,12 +22,6 @@ def basis(root: Path) -> str:
     return digest.of(file.read_bytes().hex() if file.is_file() and file.stat().st_size < 2**22 else "")
 
 
-def scripts(root: Path, rules: Settings) -> dict[str, str]:
-    return toolchain.scripts_behind(
-        root, (c.run for c in (*rules.regenerate, *(rules.verify or ()), *rules.before_push))
-    )
-
-
 def is_stale(session: Session, plan: Plan, load: settings.Load) -> bool:
     """A check that could newly be detected, as when a fix adds the first test, is not run and so changes nothing."""
     root, approved = session.repo.root, plan.settings
@@ -35,7 +29,7 @@ def is_stale(session: Session, plan: Plan, load: settings.Load) -> bool:
     return (
         (basis(root) != plan.basis and stated(root, plan.verify, load) != written)
         or (plan.detected and not set(approved.verify or ()) <= set(toolchain.detect(root)))
-        or scripts(root, approved) != plan.scripts
+        or toolchain.scripts_behind(root, approved.commands) != plan.scripts
     )
 
 

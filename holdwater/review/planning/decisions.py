@@ -38,17 +38,15 @@ def read(name: str, session: Session, limits: Limits) -> list[Entry]:
 
 def _entries(node: Node, fetched: Fetched, root: Path) -> list[Entry]:
     fields = node.fields(_KEYS)
-    words: dict[str, Any] = {
-        key: fields[key].prose() if key in fields else "" for key in ("reason", "cause", "prevent")
-    }
+    words: dict[str, Any] = {key: fields[key].prose() for key in ("reason", "cause", "prevent") if key in fields}
     if "decision" not in fields or not fields["decision"].text().strip():
-        if words["reason"]:
+        if words.get("reason"):
             node.fail("`decision` is missing", f"Add one of: {', '.join(DECISIONS)}.")
         return []  # a blank that was left: the item stays open
     decision = fields["decision"].choice(DECISIONS)
-    if decision in NEED_A_REASON and not words["reason"]:
+    if decision in NEED_A_REASON and not words.get("reason"):
         node.fail(f"`{decision}` needs a `reason`", "Add it: the reason becomes the reply.")
-    if len(words["reason"]) > LONGEST_REASON:
+    if len(words.get("reason", "")) > LONGEST_REASON:
         node.fail(f"the reason is over {LONGEST_REASON:,} characters", "Shorten it: GitHub takes no longer reply.")
     ids = [id for key in ("id", "ids") if key in fields for id in fields[key].each()]
     if not ids:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from holdwater.core import render, secrets, text
 from holdwater.core.values import CommitFormat
-from holdwater.review.model.records import Entry, Finding, Plan
+from holdwater.review.model.records import Entry, Plan
 
 _LONGEST_SUBJECT = 72
 _ISSUE = re.compile(r"(?i)(?:(?:[\w.-]+/[\w.-]+)?#|GH-|https?://\S+/(?:issues|pull)/)\d")
@@ -22,7 +22,7 @@ def write(group: Sequence[Entry], subject: str, plan: Plan, style: CommitFormat)
         "review/commit.txt",
         subject=subject if re.match(rf"{kind}(\([^)]*\))?!?: ", subject) else f"{style.prefix} {subject}",
         reasons=[_MEANS_SOMETHING.sub("> ", reason) for reason in reasons],
-        links=dict.fromkeys(_link(entry.finding) for entry in group),
+        links=dict.fromkeys(e.finding.link or f"{e.finding.kind} {e.finding.comment_id}" for e in group),
         marks=[entry.mark for entry in group],
         co_authors=co_authors(group, plan, style),
         style=style,
@@ -43,7 +43,3 @@ def co_authors(group: Sequence[Entry], plan: Plan, style: CommitFormat) -> list[
     if plan.settings.co_author or not plan.by_hand:
         return [plan.settings.co_author or style.agent]
     return list(dict.fromkeys(entry.finding.co_author for entry in group))
-
-
-def _link(finding: Finding) -> str:
-    return finding.link or f"{finding.kind} {finding.comment_id}"

@@ -96,7 +96,7 @@ def make(
     others = commits.others(repo, base, session.entries.values(), style) if base else []
     carried = [[commit.sha, commit.lines[0]] for commit in others]
     approved = [(e.id, e.finding.text, e.decision, e.reason, e.files, e.group) for e in entries]
-    scripts = approval.scripts(repo.root, rules)
+    scripts = toolchain.scripts_behind(repo.root, rules.commands)
     here = "" if session.head.get("branch") else repo.branch() or "HEAD"
     id = "p" + digest.of(session.source[:3], sorted(approved), rules, scripts, carried, by_hand, here)[:9]
     if earlier and earlier.id == id and not changes:

@@ -70,9 +70,9 @@ def _reply(entry: Entry, session: Session) -> dict[str, Any]:
 
 def _warnings(session: Session, plan: Plan) -> list[str]:
     groups = [group for group in session.groups() if any(entry.waiting for entry in group)]
-    return (
-        [*_about_files(groups), *_about_fixes(session, plan, groups), *_about_the_checkout(session)] if groups else []
-    )
+    if not groups:
+        return []
+    return [*_about_files(groups), *_about_fixes(session, plan, groups), *_about_the_checkout(session)]
 
 
 def _about_files(groups: list[list[Entry]]) -> Iterator[str]:

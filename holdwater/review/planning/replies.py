@@ -38,23 +38,18 @@ def resolves(entry: Entry, session: Session) -> bool:
 
 def posts(due: Sequence[tuple[Entry, Sequence[str]]]) -> Iterator[Post]:
     """One for each thread. Findings that have no thread share a comment, or as few as will hold them."""
-    shared: Post | None = None
+    shared: list[Post] = []
     for entry, commits in due:
-        finding = entry.finding
+        finding, said = entry.finding, words(entry, commits)
         if finding.kind == "thread":
-            yield Post(finding.comment_id, [entry.id], _marked(words(entry, commits), entry, finding.seen[-1]))
+            yield Post(finding.comment_id, [entry.id], _marked(said, entry, finding.seen[-1]))
             continue
-        part = _marked(render.render("review/reply_to.md", finding=finding) + "\n" + words(entry, commits), entry, 0)
-        if shared and len(shared.body) + len(_BETWEEN) + len(part) > LONGEST_BODY:
-            yield shared
-            shared = None
-        shared = (
-            Post(None, [*shared.ids, entry.id], shared.body + _BETWEEN + part)
-            if shared
-            else Post(None, [entry.id], part)
-        )
-    if shared:
-        yield shared
+        part = _marked(render.render("review/reply_to.md", finding=finding) + "\n" + said, entry, 0)
+        if shared and len(joined := shared[-1].body + _BETWEEN + part) <= LONGEST_BODY:
+            shared[-1] = Post(None, [*shared[-1].ids, entry.id], joined)
+        else:
+            shared.append(Post(None, [entry.id], part))
+    yield from shared
 
 
 def _marked(body: str, entry: Entry, after: int) -> str:

@@ -33,8 +33,7 @@ def report(session: Session | None, load: Load) -> cli.Result:
             data |= {"confirmed": False, "next": approval.show_again()}
         lines.append(f"Plan {plan.id}: {'confirmed' if data['confirmed'] else 'not confirmed'}. `assess` shows it.")
         data["next"] = _unfinished(session, data["next"])
-    for item in items:
-        lines.append(f"  {item['id']}  {item['decision'] or '':<8}  {item['state']}")
+    lines += [f"  {item['id']}  {item['decision'] or '':<8}  {item['state']}" for item in items]
     return cli.Result(data, "\n".join(lines))
 
 
