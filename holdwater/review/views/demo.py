@@ -34,25 +34,21 @@ class _Demo:
         self._env |= {"GIT_CONFIG_GLOBAL": str(folder / "gitconfig"), "GIT_CONFIG_NOSYSTEM": "1"}
 
     def set_up(self) -> None:
-        shutil.copytree(_EXAMPLE / "project", self._root, ignore=shutil.ignore_patterns("__pycache__"))
-        for name in ("comments.json", "decisions.yaml"):
-            shutil.copyfile(_EXAMPLE / name, self._folder / name)
+        shutil.copytree(_EXAMPLE, self._folder, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
+        (self._folder / "project").rename(self._root)
         (self._folder / "gitconfig").write_text(_GIT_SETTINGS)
         settings = self._root / ".holdwater.yaml"
         python = text.shell_words(sys.executable)
         lines = (line.partition("python") for line in settings.read_text().splitlines())
         settings.write_text("".join(f"{a}{json.dumps(python + c) if b else ''}\n" for a, b, c in lines))
-        if not self._run("git", "--version", check=False).ok:
+        if not shutil.which("git"):
             raise BadInput("The demo needs git, which is not on the PATH.", "Install git, then retry.")
-        for step in (
-            ("init", "--bare", "../remote.git"),
-            ("init", "--initial-branch", "add-paging"),
-            ("add", "."),
-            ("commit", "-m", "Add paging"),
-            ("remote", "add", "origin", "../remote.git"),
-            ("push", "--set-upstream", "origin", "add-paging"),
-        ):
-            self._run("git", *step)
+        self._git("init", "--bare", "../remote.git")
+        self._git("init", "--initial-branch", "add-paging")
+        self._git("add", ".")
+        self._git("commit", "-m", "Add paging")
+        self._git("remote", "add", "origin", "../remote.git")
+        self._git("push", "--set-upstream", "origin", "add-paging")
 
     def play(self) -> dict[str, Any]:
         fetch = ("fetch", "--from", "../comments.json", "--as", "you")
@@ -69,13 +65,12 @@ class _Demo:
         return self._results()
 
     def _results(self) -> dict[str, Any]:
-        remote = ("git", "--git-dir", "../remote.git")
-        span = "add-paging~2..add-paging"
+        pushed = "origin/add-paging~2..origin/add-paging"
         comments = {c["id"]: c for c in json.loads((self._folder / "comments.json").read_bytes())}
         outbox = json.loads(next(self._root.glob(".git/holdwater/reviews/*/outbox.json")).read_bytes())
         return {
-            "commits": self._run(*remote, "rev-list", "--reverse", span).stdout.split(),
-            "log": self._run(*remote, "log", "--reverse", "--stat", "--format=%n%h %B", span).stdout,
+            "commits": self._git("rev-list", "--reverse", pushed).split(),
+            "log": self._git("log", "--reverse", "--stat", "--format=%n%h %B", pushed),
             "replies": [
                 {"to": "{user[login]} at {path}:{line}".format(**comments[r["in_reply_to"]]), "body": r["body"]}
                 for r in outbox["replies"]
@@ -83,7 +78,7 @@ class _Demo:
         }
 
     def _step(self, title: str, *arguments: str, expect: int = 0) -> None:
-        ran = self._run(sys.executable, str(self._script), *arguments, check=False)
+        ran = process.run([sys.executable, str(self._script), *arguments], self._root, timeout=300, env=self._env)
         if ran.code != expect:
             raise Problem(f"The demo's `{arguments[0]}` ended with exit {ran.code}.", "Report it.", output=ran.output)
         if not self._quiet:
@@ -93,8 +88,7 @@ class _Demo:
             line = text.shell_words("resolver.py", *arguments)
             print(render.render("review/demo_step.txt", title=title, line=line, output=output), flush=True)
 
-    def _run(self, *command: str, check: bool = True) -> process.Ran:
-        ran = process.run(command, self._root, timeout=300, env=self._env)
-        if check and not ran.ok:
-            raise Problem(f"The demo's `git {command[1]}` failed.", "It needs git 2.32 or later.", output=ran.output)
-        return ran
+    def _git(self, *arguments: str) -> str:
+        if not (ran := process.ask(["git", *arguments], self._root, env=self._env)).ok:
+            raise Problem(f"The demo's `git {arguments[0]}` failed.", "It needs git 2.32 or later.", output=ran.output)
+        return ran.stdout

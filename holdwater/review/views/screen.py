@@ -1,14 +1,15 @@
 """What the walk draws and asks. Other people's words are only ever handed to rich as plain text."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
 from rich.markdown import Markdown
 from rich.panel import Panel
 from rich.syntax import Syntax
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from holdwater.core import cli, secrets, text
@@ -36,19 +37,20 @@ class Screen:
         self._console.print()
         self._console.rule(_plain(text.one_line(name), "bold"), style="cyan", align="left")
 
-    @contextlib.contextmanager
-    def busy(self, work: str) -> Iterator[None]:
-        with self._console.status(_plain(work)):
-            yield
+    def say(self, words: str, style: str = "") -> None:
+        self._console.print(_plain(words.strip(), style))
+
+    def busy(self, work: str) -> contextlib.AbstractContextManager[object]:
+        return self._console.status(_plain(work))
 
     def overview(self, name: str, listing: Mapping[str, Any], decided: int) -> None:
         found = f"{name}: {text.count(len(listing['items']), 'finding')} to answer, {len(listing['skipped'])} skipped."
-        self._console.print(_plain(found + f" Going on with the {decided} that you have decided." * bool(decided)))
+        self.say(f"{found} Going on with the {decided} that you have decided." if decided else found)
         for warning in listing["warnings"]:
-            self._console.print(_plain(warning, "yellow"))
+            self.say(warning, "yellow")
         for lesson in listing["lessons"]:
-            self._console.print(_plain(f"Lesson: {lesson['preventive_context'] or lesson['what_went_wrong']}", "cyan"))
-        self._console.print(_plain("Nothing changes until you confirm. Ctrl-C stops; run again to go on.", "dim"))
+            self.say(f"Lesson: {lesson['preventive_context'] or lesson['what_went_wrong']}", "cyan")
+        self.say("Nothing changes until you confirm. Ctrl-C stops; run again to go on.", "dim")
 
     def finding(self, finding: Finding, item: Mapping[str, Any], code: Excerpt | None) -> None:
         earlier = item.get("earlier") and f"earlier: {item['earlier']}"
@@ -62,60 +64,48 @@ class Screen:
             lexer = Syntax.guess_lexer(finding.path or "")
             lines = {"start_line": code.first, "highlight_lines": set(code.commented)}
             syntax = Syntax(source, lexer, theme="ansi_dark", line_numbers=True, word_wrap=True, **lines)  # type: ignore[arg-type]
-            changed = " (changed since the review)" * bool(finding.line and not code.commented)
+            changed = " (changed since the review)" if finding.line and not code.commented else ""
             panels.insert(0, _panel(syntax, finding.place + changed))
         elif finding.path:
-            self._console.print(_plain(f"{finding.place} is not in this checkout.", "yellow"))
-        row = Table.grid(expand=True)
-        for _ in panels:
-            row.add_column(ratio=1)
+            self.say(f"{finding.place} is not in this checkout.", "yellow")
+        row = Table.grid(*(Column(ratio=1) for _ in panels), expand=True)
         row.add_row(*panels)
         self._console.print(row if self._console.width >= _SIDE_BY_SIDE else Group(*panels))
 
     def task(self, group: Sequence[Entry]) -> None:
         for finding in (entry.finding for entry in group):
-            self._console.print(_plain(f"{finding.author}: {finding.title}"))
+            self.say(f"{finding.author}: {finding.title}")
             if finding.suggestion is not None:
                 self._console.print(_panel(_plain(finding.suggestion or "(delete these lines)"), "suggestion"))
 
     def markdown(self, words: str) -> None:
         self._console.print(Markdown(_plain(words).plain, code_theme="ansi_dark", hyperlinks=False), "")
 
-    def done(self, words: str) -> None:
-        self._console.print(_plain(words.strip(), "green"))
-
     def problem(self, problem: Problem) -> None:
-        self._console.print(_plain(cli.describe(problem, self._limits), "red"))
+        self.say(cli.describe(problem, self._limits), "red")
 
     def ask(self, question: str, default: str = "", required: bool = False) -> str:
         hint = f" [{default}]" if default else ""
         while not (answer := input(f"{text.one_line(question + hint)}: ").strip() or default) and required:
-            self._console.print(_plain("This needs an answer.", "yellow"))
+            self.say("This needs an answer.", "yellow")
         return answer
 
     def choose(self, question: str, choices: Mapping[str, str]) -> str:
         """By its letter or its word. There is no default, so a stray Enter decides nothing."""
-        keys = (part for key, word in choices.items() for part in ((f"[{key}]", "bold cyan"), f" {word}  "))
-        self._console.print(Text.assemble(*keys))
+        labels = [Text.assemble((f"[{key}] ", "bold cyan"), _plain(word)) for key, word in choices.items()]
+        self._console.print(Columns(labels, padding=(0, 2)))
         while (answer := input(f"{question} > ").strip().lower()) not in (*choices, *choices.values()):
-            self._console.print(_plain(f"Type one of: {', '.join(choices)}.", "yellow"))
+            self.say(f"Type one of: {', '.join(choices)}.", "yellow")
         return choices.get(answer, answer)
-
-    def pick(self, question: str, labels: Mapping[str, str]) -> int:
-        for key, label in labels.items():
-            self._console.print(_plain(f"[{key}] {text.one_line(label, 100)}"))
-        while (answer := input(f"{question} > ").strip()) not in labels:
-            self._console.print(_plain(f"Type a number from 1 to {len(labels)}.", "yellow"))
-        return list(labels).index(answer)
 
     def agrees(self, question: str, default: bool = False) -> bool:
         prompt = f"{text.one_line(question)} [{'Y/n' if default else 'y/N'}] "
         while (answer := input(prompt).strip().lower()) not in ("", "y", "yes", "n", "no"):
-            self._console.print(_plain("Type y or n.", "yellow"))
+            self.say("Type y or n.", "yellow")
         return answer.startswith("y") if answer else default
 
     def wait(self, work: str) -> str:
-        self._console.print(_plain(f"{text.one_line(work)}.", "bold"))
+        self.say(f"{text.one_line(work)}.", "bold")
         answer = input("Then press Enter ([c] change the decision, [q] stop for now) > ").strip().lower()
         return {"c": "rethink", "q": "stop"}.get(answer, "go")
 

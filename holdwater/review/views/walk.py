@@ -125,9 +125,8 @@ class Walk:
             answer = self._screen.choose("Go ahead with this plan?", {"y": "yes", "n": "no", "c": "change a decision"})
             if answer != "change a decision":
                 break
-            entries = [entry for entry in self._session.open_entries if entry.reply is None]
-            labels = {str(n): f"{e.finding.place} {e.decision}: {e.finding.title}" for n, e in enumerate(entries, 1)}
-            self._assess([entries[self._screen.pick("Which one?", labels)].id] if entries else [])
+            if entries := [entry for entry in self._session.open_entries if entry.reply is None]:
+                self._assess([self._pick("Which one?", entries).id])
         if answer == "no":
             return False
         try:
@@ -139,6 +138,10 @@ class Walk:
                 return False
             self._run("confirm", id, include=dirty)
         return True
+
+    def _pick(self, question: str, entries: list[Entry]) -> Entry:
+        labelled = {text.one_line(f"{e.id} {e.finding.place} {e.decision}: {e.finding.title}", 100): e for e in entries}
+        return labelled[self._screen.choose(question, {str(n): label for n, label in enumerate(labelled, 1)})]
 
     def _ask_for_a_check(self) -> None:
         review = self._session
@@ -164,7 +167,7 @@ class Walk:
                 if any(entry.teaches and not entry.prevent for entry in group):
                     options["prevent"] = self._screen.ask("For next time, what would have prevented it? (optional)")
             try:
-                self._screen.done(self._commit(first.id, options).words)
+                self._screen.say(self._commit(first.id, options).words, "green")
                 return "committed"
             except (BadInput, CheckFailed, Gate) as problem:
                 self._screen.problem(problem)
