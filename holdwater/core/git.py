@@ -29,11 +29,6 @@ class Repo(NamedTuple):
     git_dir: Path
     common_dir: Path
 
-    @property
-    def state_dir(self) -> Path:
-        """Holdwater's own folder, shared by all worktrees."""
-        return self.common_dir / "holdwater"
-
     def attempt(self, *arguments: str, stdin: str | None = None, env: Mapping[str, str] | None = None) -> process.Ran:
         return _git(arguments, self.root, stdin, env)
 

@@ -15,7 +15,7 @@ from holdwater.core.git import Repo
 def folder_for(repo: Repo | None) -> Path:
     """In a repository, inside its git directory; elsewhere, one folder in the user's cache per working directory."""
     if repo:
-        return repo.state_dir
+        return repo.common_dir / "holdwater"
     return cache_folder() / "folders" / digest.of(str(Path.cwd()))
 
 

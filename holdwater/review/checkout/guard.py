@@ -36,7 +36,7 @@ class Guard:
         self.folder = worktree.state_folder(repo)
         self.trace, self.index = self.folder / "trace", PrivateIndex(repo, self.folder)
         self._journal, self._copies = self.folder / "journal.json", self.folder / "copies"
-        self._kept = kept.Kept(repo.state_dir)
+        self._kept = kept.Kept(state.folder_for(repo))
         self._copied: dict[str, str] = {}
         self.made: list[str] = []  # new files, which are never deleted
 
@@ -63,14 +63,12 @@ class Guard:
 
     def finish(self, ran: process.Ran | None, adopt: Adopt | None = None) -> Tree:
         """Put things back, except the changed paths that `adopt` picks. Returns the tree as it then is."""
-        journal = self._read_journal()
-        assert journal
-        return self._put_back(journal, ran, adopt, until=None)
+        return self._put_back(ran, adopt, until=None)
 
     def recover(self) -> None:
         """After a kill. What changed later than the command's last moment is the user's doing, and stays."""
-        if journal := self._read_journal():
-            for name in self._put_back(journal, None, None, until=process.wait_for_orphan(self.trace)).changes:
+        if self.is_interrupted:
+            for name in self._put_back(None, None, until=process.wait_for_orphan(self.trace)).changes:
                 if name.endswith(files.DRAFT):
                     (self._repo.root / name).unlink()
         self.close()
@@ -91,14 +89,15 @@ class Guard:
         self.index.forget()
         return changed
 
-    def _read_journal(self) -> _Journal | None:
-        if not (stored := state.load(self._journal, VERSION)):
-            return None
+    def _read_journal(self) -> _Journal:
+        stored = state.load(self._journal, VERSION)
+        assert stored
         head, branch, changes = stored["before"]
         before = Tree(head, branch, {name: Change(*change) for name, change in changes.items()})
         return _Journal(before, stored["fix"], stored["ours"], stored["commits"])
 
-    def _put_back(self, journal: _Journal, ran: process.Ran | None, adopt: Adopt | None, until: int | None) -> Tree:
+    def _put_back(self, ran: process.Ran | None, adopt: Adopt | None, until: int | None) -> Tree:
+        journal = self._read_journal()
         before, now = journal.before.changes, worktree.read(self._repo)
         if self._has_moved(journal, now):
             return self._give_up(before, now, quietly=not ran)

@@ -11,13 +11,17 @@ from holdwater.core.settings import Command
 
 _ROLES = ("format", "lint", "test")
 _PYTHON_FILES = ("*.py", "*.pyi")
+_BUILT_IN = {
+    "go.mod": (Command("gofmt -w {files}", ("*.go",)), Command("go vet ./..."), Command("go test ./...")),
+    "Cargo.toml": (Command("cargo fmt", ("*.rs",)), Command("cargo clippy"), Command("cargo test")),
+}
 Found = Iterator[tuple[str, Command]]
 
 
 def detect(root: Path) -> tuple[Command, ...]:
     """Formatters first. What the project wrapped in pre-commit or Make replaces the tools behind it."""
     chosen: dict[str, list[Command]] = {}
-    for layer in ((_pre_commit,), (_make,), (_python, _node, _go, _rust)):
+    for layer in ((_pre_commit,), (_make,), (_python, _node, _built_in)):
         taken = set(chosen)
         for role, command in (found for finder in layer for found in finder(root)):
             if role not in taken:
@@ -118,15 +122,7 @@ def _node(root: Path) -> Found:
         yield "test", Command("bun run test" if manager == "bun" else f"{manager} test")
 
 
-def _go(root: Path) -> Found:
-    if _has(root, "go.mod"):
-        yield "format", Command("gofmt -w {files}", ("*.go",))
-        yield "lint", Command("go vet ./...")
-        yield "test", Command("go test ./...")
-
-
-def _rust(root: Path) -> Found:
-    if _has(root, "Cargo.toml"):
-        yield "format", Command("cargo fmt", ("*.rs",))
-        yield "lint", Command("cargo clippy")
-        yield "test", Command("cargo test")
+def _built_in(root: Path) -> Found:
+    for manifest, commands in _BUILT_IN.items():
+        if _has(root, manifest):
+            yield from zip(_ROLES, commands, strict=True)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import digest, files
+from holdwater.core import digest, files, state
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 
@@ -99,7 +99,7 @@ def is_litter(path: str) -> bool:
 
 
 def state_folder(repo: Repo) -> Path:
-    return repo.state_dir / "worktrees" / digest.of(str(repo.root))
+    return state.folder_for(repo) / "worktrees" / digest.of(str(repo.root))
 
 
 def require_at_rest(repo: Repo) -> None:
