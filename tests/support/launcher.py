@@ -8,7 +8,6 @@ import importlib
 import json
 import os
 import pkgutil
-import runpy
 import subprocess
 import sys
 import tempfile
@@ -38,6 +37,11 @@ def launch(script, arguments, cwd, env, stdin="", pacing=None, started=lambda pi
         return code, Path(folder, "1").read_text("utf-8"), Path(folder, "2").read_text("utf-8")
 
 
+@functools.cache
+def _compiled(script):
+    return compile(Path(script).read_bytes(), script, "exec")
+
+
 def _become(request):
     import config
 
@@ -50,12 +54,23 @@ def _become(request):
     sys.stdin = open(0, closefd=False)  # noqa: SIM115 (the old one has our requests in its buffer)
     sys.argv, sys.orig_argv = request["argv"], [sys.executable, *request["argv"]]
     try:
-        runpy.run_path(sys.argv[0], run_name="__main__")
+        exec(_compiled(sys.argv[0]), {"__name__": "__main__", "__file__": sys.argv[0]})
     except SystemExit as stop:
         return stop.code or 0
     except BaseException:
         traceback.print_exc()
     return 99
+
+
+def _warm_up():
+    """Compiles the scripts, and the patterns that every command needs. Each start would spend a fifth on that."""
+    from holdwater.core import cli, secrets, text
+
+    for script in ROOT.glob("*.py"):
+        _compiled(str(script))
+    cli.Parser().parse_args(["--json", "-C", "."])
+    secrets.mask_output(text.plain_markdown("é\nghp_ token"))
+    secrets.remember("")  # which also forgets what this process's own variables held
 
 
 def _serve():
@@ -70,6 +85,7 @@ def _serve():
     for path in (ROOT / "templates").rglob("*.j2"):
         with contextlib.suppress(Exception):  # it is compiled by then, and lacks only its values
             render.render(path.relative_to(ROOT / "templates").as_posix().removesuffix(".j2"))
+    _warm_up()
     gc.freeze()
     for line in sys.stdin:
         if not (pid := os.fork()):
