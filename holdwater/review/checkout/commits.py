@@ -68,10 +68,8 @@ class History:
         trailer, stamps = f"{self._style.item_trailer}: {entry.mark}", {fix.stamp for fix in entry.fixes}
         found = [commit for commit in self.commits if trailer in commit.lines or commit.stamp in stamps]
         alive = [commit for commit in found if not self.is_undone(commit.fix)]
-        newest = entry.fixes[-1] if entry.fixes else None
-        if newest and newest.sha not in (commit.sha for commit in alive) and self._is_gone(entry, found, alive):
-            return []
-        return alive[::-1]
+        is_rewritten = alive and entry.fixes and all(commit.sha != entry.fixes[-1].sha for commit in alive)
+        return [] if is_rewritten and self._is_gone(entry, found, alive) else alive[::-1]
 
     def _is_gone(self, entry: Entry, found: list[Commit], alive: list[Commit]) -> bool:
         """The newest fix was rebased, amended, squashed or dropped. Where its stamp cannot tell, its content does."""
