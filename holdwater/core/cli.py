@@ -61,9 +61,7 @@ def on_terminal() -> bool:
 class Parser(argparse.ArgumentParser):
     """Has the common options, on subcommands too, and reports bad usage like any other bad input."""
 
-    def __init__(
-        self, run: Callable[[argparse.Namespace], Result] | None = None, paged: bool = True, **options: Any
-    ) -> None:
+    def __init__(self, run: Callable[..., Result] | None = None, paged: bool = True, **options: Any) -> None:
         if _invocation:
             options.setdefault("prog", " ".join(map(os.path.basename, _invocation)))
         # Left to find the width itself, argparse would import shutil on every start.

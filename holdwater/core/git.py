@@ -15,22 +15,16 @@ if TYPE_CHECKING:
 _MOVERS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR"}
 
 
-def _git(
-    arguments: tuple[str, ...], cwd: Path, stdin: str | None = None, env: Mapping[str, str] | None = None
-) -> process.Ran:
-    from holdwater.core import process  # `status` often needs no git, and must start fast
-
-    given = None if stdin is None else stdin.encode(errors="surrogateescape")
-    return process.ask(["git", "--no-optional-locks", *arguments], cwd, env=env, stdin=given)
-
-
 class Repo(NamedTuple):
     root: Path
     git_dir: Path
     common_dir: Path
 
     def attempt(self, *arguments: str, stdin: str | None = None, env: Mapping[str, str] | None = None) -> process.Ran:
-        return _git(arguments, self.root, stdin, env)
+        from holdwater.core import process  # `status` often needs no git, and must start fast
+
+        given = None if stdin is None else stdin.encode(errors="surrogateescape")
+        return process.ask(["git", "--no-optional-locks", *arguments], self.root, env=env, stdin=given)
 
     def git(self, *arguments: str, stdin: str | None = None, env: Mapping[str, str] | None = None) -> str:
         """The output of a command that must succeed, without its last newline."""
@@ -57,9 +51,10 @@ class Repo(NamedTuple):
 
 def find(folder: Path) -> Repo | None:
     """The work tree that holds the folder, if there is one and git is installed."""
+    usual = Repo(top := folder.resolve(), top / ".git", top / ".git")
     if _is_plain_root(folder):
-        return Repo(top := folder.resolve(), top / ".git", top / ".git")
-    ran = _git(("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"), folder)
+        return usual
+    ran = usual.attempt("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
     if "dubious ownership" in ran.stderr:
         raise BadInput("Git does not trust this repository's owner.", "Do as git says, then retry.", output=ran.stderr)
     if not ran.ok:
