@@ -49,11 +49,8 @@ class Checks:
 
     def run(self, line: str) -> process.Ran:
         """To be called while the guard watches."""
-        guard, keep = self._space.guard, self._space.output_bytes
         with waiting.on(f"Running {line}"):
-            return process.run(
-                line, self._root, timeout=self._timeout, keep=keep, env=guard.index.env, trace=guard.trace
-            )
+            return self._space.run(line, env=self._space.guard.index.env)
 
     def by_products(self) -> list[str]:
         """Those that nobody has touched since our commands wrote them."""

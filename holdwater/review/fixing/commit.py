@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from holdwater.core import cli, process, secrets, text
+from holdwater.core import cli, secrets, text
 from holdwater.core.errors import BadInput, CheckFailed, Gate
 from holdwater.review.checkout import commits, git_hooks
 from holdwater.review.fixing import checks, landing
@@ -44,18 +44,10 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
         }
         session.save()
         own_hooks = space.guard.folder / "hooks"
-        git = ["git", *git_hooks.stand_ins(repo, space.guard.index.programs, own_hooks, files)]
+        git = ["git", *git_hooks.stand_ins(repo, space.guard.index.programs, own_hooks, files), "commit", "--quiet"]
         cli.progress(f"Committing {text.some(files)}")
         with space.guard.watching(draft.tree, files, commits=True):
-            ran = process.run(
-                [*git, "commit", "--quiet", "--cleanup=whitespace", "--file", str(message_file)],
-                repo.root,
-                timeout=draft.space.plan.settings.timeout,
-                keep=space.output_bytes,
-                env=env,
-                trace=space.guard.trace,
-                attended=True,
-            )
+            ran = space.run([*git, "--cleanup=whitespace", "--file", str(message_file)], env=env, attended=True)
     session.committing["made"] = ran.ok
     fix = landing.settle(session, space.guard, ran, space.style)
     if not fix:

@@ -2,10 +2,10 @@
 
 import contextlib
 import signal
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from holdwater.core import cli, state
+from holdwater.core import cli, process, state
 from holdwater.core.errors import Problem
 from holdwater.core.git import Repo
 from holdwater.core.values import CommitFormat
@@ -42,6 +42,11 @@ class Workspace(NamedTuple):
     def baseline(self) -> Baseline:
         assert self.session.baseline
         return self.session.baseline
+
+    def run(self, command: str | Sequence[str], timeout: float = 0, **options: Any) -> process.Ran:
+        """In the work tree, with the trace that tells the guard, after a kill, when it ended."""
+        options |= {"keep": self.output_bytes, "trace": self.guard.trace}
+        return process.run(command, self.repo.root, timeout=timeout or self.plan.settings.timeout, **options)
 
 
 @contextlib.contextmanager

@@ -41,13 +41,13 @@ class Destination:
         if not self._space.repo.commit_of(self.tip):
             raise RemoteFailed(f"{self.label} is being rewritten.", "Publish again in a moment.")
 
-    def push(self, sha: str, timeout: float) -> None:
+    def push(self, sha: str) -> None:
         space = self._space
         cli.progress(f"Pushing to {self.label}")
         refspec = ("--no-follow-tags", "--", self._remote, f"{sha}:{self._ref}")
         lend = bool(self._credential) and not self._git(("push", "--dry-run", "--no-verify", *refspec), _PATIENCE).ok
         with space.guard.watching(worktree.read(space.repo)):  # for the pre-push hook
-            ran = self._git(("push", *refspec), timeout, lend)
+            ran = self._git(("push", *refspec), space.plan.settings.timeout, lend)
         space.guard.finish(ran)
         if not ran.ok:
             raise RemoteFailed.worded("push_rejected", self.label, output=secrets.mask_output(ran.output))
@@ -64,18 +64,11 @@ class Destination:
     def _git(self, arguments: tuple[str, ...], timeout: float, lend: bool = False) -> process.Ran:
         """Git's own login comes first, since the token may have the right to reply and not to push."""
         may_prompt = sys.stdin.isatty() and not self._credential
+        env = {} if may_prompt else {"GIT_TERMINAL_PROMPT": "0"}
         with ExitStack() as stack:
             options, pipe = stack.enter_context(self._credential.lent()) if lend and self._credential else ([], None)
-            return process.run(
-                ["git", *self._hooks, *options, *arguments],
-                self._space.repo.root,
-                timeout=timeout,
-                keep=self._space.output_bytes,
-                env={} if may_prompt else {"GIT_TERMINAL_PROMPT": "0"},
-                trace=self._space.guard.trace,
-                attended=True,
-                inherits=pipe,
-            )
+            command = ["git", *self._hooks, *options, *arguments]
+            return self._space.run(command, timeout, env=env, attended=True, inherits=pipe)
 
 
 def find(space: Workspace, checkout: Checkout, head: str) -> Destination | None:

@@ -65,7 +65,7 @@ def _push(job: Publication, target: Destination, head: str) -> Pushed:
         if checks.on_head(space, commands, files):  # that left time for the pull request to close
             job.review.read()
             target.require()
-    target.push(head, rules.timeout)
+    target.push(head)
     job.tell(("pushed", head))
     job.review.read()
     return Pushed(job.review.agreed_tip(target), target)
