@@ -39,14 +39,13 @@ def install(options: argparse.Namespace) -> cli.Result:
 
 
 def parser() -> cli.Parser:
-    top = cli.Parser(description=__doc__)
+    top = cli.Parser(description=__doc__, run=install)
     top.add_argument("--to", choices=("claude", "agents"), default="claude", help=".claude/skills or .agents/skills")
     top.add_argument("--user", action="store_true", help="in your home folder, for every project")
     top.add_argument("--force", action="store_true", help="replace files that you have edited, keeping a copy")
     either = top.add_mutually_exclusive_group()
     either.add_argument("--hooks", action="store_true", help="also add the hooks to .claude/settings.json")
     either.add_argument("--remove-hooks", action="store_true", help="only take them out again")
-    top.set_defaults(run=install)
     return top
 
 

@@ -35,8 +35,7 @@ if TYPE_CHECKING:
     from holdwater.review.fixing.draft import Draft
     from holdwater.review.fixing.workspace import Workspace
     from holdwater.review.model.pull_request import PullRequest
-    from holdwater.review.model.records import Entry, Fix
-    from holdwater.review.model.source import Source
+    from holdwater.review.model.records import Entry, Fix, Source
     from holdwater.review.publishing.publication import Event, Publication
     from holdwater.review.publishing.push import Pushed
     from holdwater.review.state.session import Session
@@ -345,8 +344,7 @@ def parser() -> cli.Parser:
     top.set_defaults(run=run_without_command, pr=None, repo=None, files=None, viewer=None, all=False)
     commands = top.add_subparsers(metavar="COMMAND")
 
-    sub = commands.add_parser("fetch", help="list the findings that need an answer")
-    sub.set_defaults(run=run_fetch)
+    sub = commands.add_parser("fetch", run=run_fetch, help="list the findings that need an answer")
     for place in (top, sub):
         source = place.add_argument_group("which review", argument_default=argparse.SUPPRESS if place is sub else None)
         source.add_argument("--pr", metavar="N|URL", help="default: the branch's pull request")
@@ -355,24 +353,22 @@ def parser() -> cli.Parser:
         source.add_argument("--as", dest="viewer", metavar="LOGIN", help="with --from: whose replies are answers")
         source.add_argument("--all", action="store_true", help="also list what is answered, resolved or skipped")
 
-    sub = commands.add_parser("show", help="one item whole, with its code as it is now")
+    sub = commands.add_parser("show", run=run_show, help="one item whole, with its code as it is now")
     sub.add_argument("id", metavar="ID")
-    sub.set_defaults(run=run_show)
 
     entry = "- {id: ID, decision: address|defer|disagree|answer|skip, reason: TEXT, files: [PATH], group: NAME}"
-    sub = commands.add_parser("assess", help="turn decisions into a plan", epilog=f"FILE is a list of:\n{entry}")
+    sub = commands.add_parser("assess", run=run_assess, help="turn decisions into a plan")
+    sub.epilog = f"FILE is a list of:\n{entry}"
     sub.add_argument("file", nargs="?", metavar="FILE", help="YAML or JSON, - for stdin; none shows the plan again")
     sub.add_argument("--verify", action="append", default=[], metavar="CMD", help="instead of the project's checks")
     sub.add_argument("--request-review", action="store_true", help="then ask those who requested changes to look again")
     sub.add_argument("--all", action="store_true", help="also show what an earlier yes covered")
-    sub.set_defaults(run=run_assess)
 
-    sub = commands.add_parser("confirm", help="record the user's yes to the plan")
+    sub = commands.add_parser("confirm", run=run_confirm, paged=False, help="record the user's yes to the plan")
     sub.add_argument("plan_id", metavar="PLAN_ID")
     sub.add_argument("--include", action="append", default=[], metavar="PATH", help="let its earlier edits into a fix")
-    sub.set_defaults(run=run_confirm, paged=False)
 
-    sub = commands.add_parser("commit", help="regenerate, verify and commit the edit for an item and its group")
+    sub = commands.add_parser("commit", run=run_commit, paged=False, help="regenerate, verify and commit an item's fix")
     sub.add_argument("id", metavar="ID")
     sub.add_argument("-m", dest="subject", default="", metavar="SUBJECT", help="what follows `fix:`")
     sub.add_argument("--reason", default="", metavar="TEXT", help="what changed and why: the commit's body and reply")
@@ -385,27 +381,21 @@ def parser() -> cli.Parser:
     sub.add_argument("--weakens", default="", metavar="REASON", help="why a check's fix may loosen a test or the check")
     sub.add_argument("--cause", default="", metavar="TEXT", help="for the lesson: the root cause")
     sub.add_argument("--prevent", default="", metavar="TEXT", help="for the lesson: what would have prevented it")
-    sub.set_defaults(run=run_commit, paged=False)
 
-    sub = commands.add_parser("publish", help="push, reply and resolve")
+    sub = commands.add_parser("publish", run=run_publish, paged=False, help="push, reply and resolve")
     sub.add_argument("--dry-run", action="store_true", help="show what would be pushed and posted")
-    sub.set_defaults(run=run_publish, paged=False)
 
-    sub = commands.add_parser("wait", help="until there is feedback, a failed check, or nothing to wait for")
+    sub = commands.add_parser("wait", run=run_wait, paged=False, help="for feedback, a failed check, or the end")
     sub.add_argument("--pr", metavar="N|URL", default=argparse.SUPPRESS, help="default: the branch's pull request")
     sub.add_argument("--timeout", type=cli.seconds, default=100, metavar="SECONDS", help="default: %(default)s")
     sub.add_argument("--interval", type=cli.seconds, default=15, metavar="SECONDS", help="default: %(default)s")
-    sub.set_defaults(run=run_wait, paged=False)
 
-    sub = commands.add_parser("log", help="the few lines of a saved CI log that explain its failure")
+    sub = commands.add_parser("log", run=run_log, help="the few lines of a saved CI log that explain its failure")
     sub.add_argument("file", metavar="FILE", help="- for stdin")
-    sub.set_defaults(run=run_log)
 
-    sub = commands.add_parser("status", help="where things stand, and what comes next")
+    sub = commands.add_parser("status", run=run_status, help="where things stand, and what comes next")
     sub.add_argument("--file", metavar="PATH", help="also say whether this file may be edited now")
-    sub.set_defaults(run=run_status)
-    sub = commands.add_parser("abort", help="forget the plan; commits and edits stay")
-    sub.set_defaults(run=run_abort, paged=False)
+    commands.add_parser("abort", run=run_abort, paged=False, help="forget the plan; commits and edits stay")
     return top
 
 

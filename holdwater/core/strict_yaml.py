@@ -26,6 +26,7 @@ _BACKSLASH = "Put the value in single quotes, or double each backslash."
 # Any escape but a line break, a quote or a code point; and a `\n` where a path or a pattern would have it.
 _UNMEANT_ESCAPE = re.compile(r'\\[^n"/uUx\s]|\\ (?!\s)|(?:[ `]|\b[A-Z]:)\\n|\w\\n[a-z]+\.[a-z]')
 _NULLS = ("", "~", "null", "Null", "NULL")
+_JSON_SCALAR = r"true|false|-?(0|[1-9][0-9]{0,999})(\.[0-9]+)?(e[-+]?[0-9]+)?"
 
 
 @dataclass(frozen=True)
@@ -127,9 +128,7 @@ class Node:
             return {key: value.typed() for key, value in self.content.items()}
         if self.null or (self.bare and self.content == "None"):
             return None
-        if self.bare and re.fullmatch(
-            r"true|false|-?(0|[1-9][0-9]{0,999})(\.[0-9]+)?(e[-+]?[0-9]+)?", self.content.lower()
-        ):
+        if self.bare and re.fullmatch(_JSON_SCALAR, self.content.lower()):
             return json.loads(self.content.lower())
         if self.bare and re.fullmatch(r"[-+]?(0[xob][\da-fA-F_]+|[\d_]*\.?[\d_]*([eE][-+]?\d+)?)", self.content[:999]):
             with contextlib.suppress(SyntaxError, ValueError):
@@ -225,10 +224,8 @@ class _YamlReader:
             mark = getattr(error, "problem_mark", None)
             place = f"{self._name}, line {mark.line + 1}" if mark else self._name
             cause = getattr(error, "problem", None) or getattr(error, "reason", error)
-            raise BadInput(
-                f"{place}: not valid YAML ({cause}).",
-                "Indent with spaces, and quote any value that holds `: ` or ` #`, or starts with a symbol.",
-            ) from None
+            fix = "Indent with spaces, and quote any value that holds `: ` or ` #`, or starts with a symbol."
+            raise BadInput(f"{place}: not valid YAML ({cause}).", fix) from None
         for anchor, node in self._unused.items():
             node.fail(f"YAML would drop &{anchor} as an anchor", _QUOTE)
         return found

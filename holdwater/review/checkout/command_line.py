@@ -34,10 +34,7 @@ def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:
     names = [f"./{path}" if path[0] in "-@+" else path for path in present]
     quoted = text.shell_words(*names)
     if quoted != " ".join(names) and _is_quoted(command.run):
-        raise BadInput(
-            f"In `{command.run}`, {{files}} stands inside quotes, where a file's name could become shell syntax.",
-            "Take it out of the quotes: each name arrives quoted.",
-        )
+        raise BadInput.worded("files_in_quotes", command.run)
     return command.run.replace("{files}", quoted) if names else None
 
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import files, process, state
+from holdwater.core import files, process, render, state, text
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 from holdwater.review.checkout import kept, worktree
@@ -63,14 +63,12 @@ class Guard:
 
     def finish(self, ran: process.Ran | None, adopt: Adopt | None = None) -> Tree:
         """Put things back, except the changed paths that `adopt` picks. Returns the tree as it then is."""
-        journal = self._read_journal()
-        assert journal
-        return self._put_back(journal, ran, adopt, until=None)
+        return self._put_back(ran, adopt, until=None)
 
     def recover(self) -> None:
         """After a kill. What changed later than the command's last moment is the user's doing, and stays."""
-        if journal := self._read_journal():
-            for name in self._put_back(journal, None, None, until=process.wait_for_orphan(self.trace)).changes:
+        if self.is_interrupted:
+            for name in self._put_back(None, None, until=process.wait_for_orphan(self.trace)).changes:
                 if name.endswith(files.DRAFT):
                     (self._repo.root / name).unlink()
         self.close()
@@ -91,14 +89,15 @@ class Guard:
         self.index.forget()
         return changed
 
-    def _read_journal(self) -> _Journal | None:
-        if not (stored := state.load(self._journal, VERSION)):
-            return None
+    def _read_journal(self) -> _Journal:
+        stored = state.load(self._journal, VERSION)
+        assert stored
         head, branch, changes = stored["before"]
         before = Tree(head, branch, {name: Change(*change) for name, change in changes.items()})
         return _Journal(before, stored["fix"], stored["ours"], stored["commits"])
 
-    def _put_back(self, journal: _Journal, ran: process.Ran | None, adopt: Adopt | None, until: int | None) -> Tree:
+    def _put_back(self, ran: process.Ran | None, adopt: Adopt | None, until: int | None) -> Tree:
+        journal = self._read_journal()
         before, now = journal.before.changes, worktree.read(self._repo)
         if self._has_moved(journal, now):
             return self._give_up(before, now, quietly=not ran)
@@ -114,7 +113,7 @@ class Guard:
         if restored := sorted(unasked - later - new):
             now = self._restore(restored, before)
         if left := self._keep_earlier(later & before.keys()):
-            self._warn(f"Left as they are now: {worktree.some(left)}. Earlier versions are in {self._kept.folder}.")
+            self._warn(f"Left as they are now: {text.some(left)}. Earlier versions are in {self._kept.folder}.")
         self._journal.unlink()
         return now
 
@@ -171,17 +170,13 @@ class Guard:
         for name in (unconverted := now.changes.keys() & clean):
             blob = self._repo.attempt("cat-file", "blob", f"HEAD:{name}").stdout
             files.write_atomically(root / name, blob.encode(errors="surrogateescape"))
-        where = f" The changed versions are in {self._kept.folder}, in case they are your own edits."
-        self._warn(
-            f"Put back what changed while a command ran: {worktree.some(names)}.{where if any(displaced) else ''}"
-        )
+        self._warn(render.message("put_back", names, self._kept.folder if any(displaced) else None))
         return worktree.read(self._repo) if unconverted else now
 
     def _give_up(self, before: dict[str, Change], now: Tree, quietly: bool) -> Tree:
         """Someone committed or switched branches, so a difference is no longer the command's doing."""
         if saved := self._keep_earlier([name for name in before if self._differs(name, before, now)]):
-            where = f"{self._kept.folder} has the earlier {worktree.some(saved)}"
-            self._warn(f"HEAD moved, so nothing was put back. {where}.")
+            self._warn(f"HEAD moved, so nothing was put back. {self._kept.folder} has the earlier {text.some(saved)}.")
         self._journal.unlink()
         if not quietly:
             raise Gate("HEAD moved while a command ran.", "See that the branch is as you want it, then retry.")

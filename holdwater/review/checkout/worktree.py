@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from holdwater.core import digest, files, state, text
+from holdwater.core import digest, files, state
 from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 
@@ -29,10 +29,6 @@ class Change(NamedTuple):
     committed: str  # "MODE OBJECT" in HEAD; empty for an untracked file
     staged: str  # the same in the index
     dropped: bool = False  # taken out of the index, and gone or ignored
-
-    @property
-    def tracked(self) -> bool:
-        return bool(self.committed)
 
     @property
     def is_new(self) -> bool:
@@ -81,9 +77,8 @@ def fingerprint(path: Path) -> str:
             return f"large {status.st_size} {status.st_mtime_ns}"
         # A file that changed a moment ago may change again within the same tick of the clock.
         settled = time.time() - status.st_ctime > 2 and os.name != "nt"
-        content = (
-            _remembered(path, status.st_ctime_ns, status.st_mtime_ns, status.st_size) if settled else _digest(path)
-        )
+        stamp = status.st_ctime_ns, status.st_mtime_ns, status.st_size
+        content = _remembered(path, *stamp) if settled else _digest(path)
         return f"{status.st_mode & 0o100:o} {content}"
     except (FileNotFoundError, NotADirectoryError):
         return MISSING
@@ -132,7 +127,3 @@ def write_committed(repo: Repo, name: str, change: Change | None, root: Path) ->
         draft.touch(0o777 if change.committed.startswith("100755") else 0o666)
         draft.write_bytes(content.encode(errors="surrogateescape"))
         os.utime(draft, (_LONG_AGO, _LONG_AGO))
-
-
-def some(names: Iterable[str], most: int = 8) -> str:
-    return text.first_few(sorted(names), most)

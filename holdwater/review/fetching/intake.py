@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from holdwater.core import digest, files, secrets, state
+from holdwater.core import digest, files, render, secrets, state
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Api, Limits
 from holdwater.review.ci import blockers
 from holdwater.review.ci.blockers import Blocker
-from holdwater.review.fetching import failures, readiness, worksheet
+from holdwater.review.fetching import failures, readiness
 from holdwater.review.fetching.failures import Failure
 from holdwater.review.findings.filter import Sifted
 from holdwater.review.findings.ledger import Ledger
 from holdwater.review.forges import Forge, saved
 from holdwater.review.forges.outbox import Outbox
 from holdwater.review.model.pull_request import Item, PullRequest, Skipped
-from holdwater.review.model.records import Finding, Hold
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import SERIOUS, Finding, Hold, Source
 from holdwater.review.state import fetched
 from holdwater.review.state.session import Session, for_source
 
@@ -55,10 +55,8 @@ def from_files(
 def _lasting(repo: Repo | None, name: str, limits: Limits) -> Path:
     """A pipe can be read only once, and `publish` reads the review again."""
     path = Path(name)
-    is_pipe = (
-        path.exists() and not path.is_dir() and (not path.is_file() or path.match("/dev/fd/*") or name == "/dev/stdin")
-    )
-    if name != "-" and not is_pipe:
+    is_stream = not path.is_file() or path.match("/dev/fd/*") or name == "/dev/stdin"
+    if name != "-" and (path.is_dir() or not path.exists() or not is_stream):
         return path
     content = files.read_argument(name, limits.review_bytes)
     copy = state.folder_for(repo) / "piped" / f"{digest.of(content)}.json"
@@ -81,12 +79,8 @@ def github_of(source: Source, api: Api) -> GitHub | None:
 def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifted:
     """What the user chose to skip stays hidden until its thread changes."""
     hidden = session.hidden | {e.id: digest.of(e.finding.text) for e in session.open_entries if e.decision == "skip"}
-    items = [
-        item._replace(closed=item.closed or _SKIPPED)
-        if item.id in hidden and hidden[item.id] == digest.of(item.text)
-        else item
-        for item in sifted.items
-    ]
+    still = {item.id for item in sifted.items if item.id in hidden and hidden[item.id] == digest.of(item.text)}
+    items = [item._replace(closed=item.closed or _SKIPPED) if item.id in still else item for item in sifted.items]
     sifted = sifted._replace(unsure=[u for u in sifted.unsure if hidden.get(u.item.id) != digest.of(u.item.text)])
     if everything:
         return sifted._replace(items=items)
@@ -116,7 +110,7 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
     local_head = (session.checkout and session.checkout.commit_of("HEAD")) or ""
     fetched.save(session, pr, [*sifted.items, *(doubt.item for doubt in sifted.unsure)], checks, local_head)
     undecided = [finding for finding in waiting if finding.id not in session.entries]
-    if undecided and not worksheet.write_blank(session, undecided, api.limits):
+    if undecided and not _write_blank(session, undecided, api.limits):
         warnings.append("The decisions file holds edits that were not assessed, so it was not written anew.")
     session.save()
     session.make_current()
@@ -144,3 +138,15 @@ def _review_decisions(session: Session, pr: PullRequest) -> list[str]:
             session.update(entry.id, reply="", closed=True)
             warnings.append(f"{entry.id} was settled on the pull request meanwhile, and gets no reply.")
     return warnings
+
+
+def _write_blank(session: Session, items: Sequence[Item | Finding], limits: Limits) -> bool:
+    """The decisions file to fill in. False if it holds decisions that were not assessed yet: those are kept."""
+    path = session.decisions_file
+    with contextlib.suppress(BadInput):
+        if digest.of(files.read_text(path, limits.yaml_bytes)) != session.worksheet:
+            return False
+    blank = secrets.mask(render.render("review/decisions.yaml", items=items, serious=SERIOUS))
+    files.write_atomically(path, blank)
+    session.worksheet = digest.of(blank)
+    return True

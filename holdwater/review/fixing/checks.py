@@ -4,9 +4,9 @@ import functools
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from holdwater.core import cli, digest, process, secrets, text, waiting
-from holdwater.core.errors import CheckFailed
-from holdwater.core.settings import FILE, Command
+from holdwater.core import cli, digest, process, render, secrets, text, waiting
+from holdwater.core.errors import CheckFailed, Problem
+from holdwater.core.settings import Command
 from holdwater.review.checkout import commits, worktree
 from holdwater.review.checkout.command_line import line_for
 from holdwater.review.checkout.worktree import Tree
@@ -56,11 +56,8 @@ class Checks:
 
     def run(self, line: str) -> process.Ran:
         """To be called while the guard watches."""
-        guard, keep = self._space.guard, self._space.output_bytes
         with waiting.on(f"Running {line}"):
-            return process.run(
-                line, self._root, timeout=self._timeout, keep=keep, env=guard.index.env, trace=guard.trace
-            )
+            return self._space.run(line, env=self._space.guard.index.env)
 
     def by_products(self) -> list[str]:
         """Those that nobody has touched since our commands wrote them."""
@@ -72,22 +69,15 @@ class Checks:
         self.tree, now = tree, tree.fingerprints
         made, self._space.guard.made = self._space.guard.made, []
         if made := [path for path in made if path in now and path not in self._baseline.by_products]:
-            self._space.warnings.say(
-                f"New files from a command stay out of commits, unless --also names them: {worktree.some(made)}."
-            )
+            self._space.warnings.say(render.message("by_products", made))
         self._baseline.by_products.update({path: now[path] for path in made})
         for known in (self._baseline.by_products, self._baseline.regenerated):
             known.update({path: now[path] for path in ours if path in known and path in now})
         self._session.save()
 
-    def failure(self, line: str, ran: process.Ran, step: str, history: str = "") -> CheckFailed:
-        ending = f"ran out of time after {self._timeout:g} s" if ran.timed_out else f"failed (exit {ran.code})"
-        if ran.timed_out:
-            step = f"Raise `timeout` in {FILE}, or move the slow suite to `before_push`; then assess again."
-        elif ran.code == 127:
-            step = "Install that command, or name others with `assess --verify CMD` and have that plan confirmed."
-        message = f"`{text.one_line(line, 300)}` {ending}. {history}".strip()
-        return CheckFailed(message, step, output=secrets.mask_output(ran.output))
+    def failure(self, line: str, ran: process.Ran, step: str, history: str = "") -> Problem:
+        output = secrets.mask_output(ran.output)
+        return CheckFailed.worded("command_failed", line, ran, self._timeout, history, step, output=output)
 
     def _guarded(self, line: str, free: Sequence[str]) -> process.Ran:
         ours = [*self.by_products(), *(path for path in free if path in self._baseline.regenerated)]
@@ -121,7 +111,7 @@ class Checks:
         if code == 0:
             raise self.failure(line, ran, step, "It passes without this fix.")
         if were_red and (new := red_tests.new(were_red, are_red)):
-            raise self.failure(line, ran, step, f"It was red before, but these failures are new: {worktree.some(new)}.")
+            raise self.failure(line, ran, step, f"It was red before, but these failures are new: {text.some(new)}.")
         if code != ran.code:
             raise self.failure(line, ran, step)
         if not (were_red and are_red):
@@ -129,7 +119,7 @@ class Checks:
                 line, ran, _NARROW, "It was already failing before this fix: it fails too in a copy without it."
             )
         self._space.warnings.say(
-            f"`{line}` still fails, as it did before the fix: {worktree.some(are_red)}. Tell the user."
+            f"`{line}` still fails, as it did before the fix: {text.some(are_red)}. Tell the user."
         )
 
     def as_before(self, command: Command, files: Sequence[str], before: Before) -> tuple[int, list[str]]:
@@ -154,8 +144,8 @@ def before_commit(draft: Draft) -> tuple[Draft, list[str]]:
     step = "Mend the fix, then run the same command again. Nothing was committed, and the edits are kept."
     commands = draft.space.plan.settings.verify or ()
     passed = [command.run for command in commands if checks.require(command, files, files, Before(files), step)]
-    if passed and (others := worktree.some(draft.left_out)):
-        draft.space.warnings.say(f"The checks also saw changes that stay out of the commit: {others}.")
+    if passed and draft.left_out:
+        draft.space.warnings.say(render.message("checks_saw_more", draft.left_out))
     return draft._replace(tree=checks.tree), passed
 
 
@@ -184,14 +174,9 @@ def on_head(space: Workspace, commands: Sequence[Command], files: Sequence[str],
             continue
         checks.require(command, files, (), Before(others, base), step)
         if others and _holds_in_a_copy(space, checks, command, files, Before(others, base), beside_them=True):
-            raise CheckFailed(
-                f"`{text.one_line(line, 300)}` passes only with the uncommitted changes to {worktree.some(others)}.",
-                "Have what it needs committed, or ignored by git; then publish again. Nothing was pushed or posted.",
-            )
+            raise CheckFailed.worded("needs_uncommitted_work", line, others)
         if others:
-            space.warnings.say(
-                f"`{line}` cannot pass in a copy, so it also saw the changes to {worktree.some(others)}."
-            )
+            space.warnings.say(render.message("cannot_pass_in_a_copy", line, others))
     return bool(due)
 
 

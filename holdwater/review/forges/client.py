@@ -15,10 +15,10 @@ import requests
 import truststore
 
 from holdwater.core import cli
-from holdwater.core.errors import RemoteFailed
+from holdwater.core.errors import Gate, RemoteFailed
 from holdwater.core.text import one_line
 from holdwater.core.values import Pacing
-from holdwater.review.forges import Doubt, RateLimited, Refused, pending_review
+from holdwater.review.forges import Doubt, RateLimited, Refused
 from holdwater.review.forges.access import Access
 
 _AGAIN = "Run the same command again; nothing is posted twice."
@@ -206,7 +206,7 @@ def _pause(headers: dict[str, Any], is_limited: bool) -> float:
 
 def _refusal(status: int, answer: Any) -> Exception:
     if status == 422 and "pending review" in _said(answer):
-        return pending_review()
+        return Gate.worded("pending_review")
     if status == 401:
         return Refused(status, "GitHub rejected the token (HTTP 401).", "Set a valid one, or run `gh auth login`.")
     moved = "The repository has moved: fetch again."

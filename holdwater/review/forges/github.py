@@ -14,7 +14,7 @@ from holdwater.review.forges import RateLimited, Refused, documents, graphql, re
 from holdwater.review.forges.client import Client, Unreachable
 from holdwater.review.model import markers
 from holdwater.review.model.pull_request import Check, Message, PullRequest, Thread
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import Source
 
 
 class NotFound(BadInput):
@@ -118,10 +118,7 @@ class GitHub:
         except Refused as refusal:
             if refusal.status != 404:
                 raise
-            raise NotFound(
-                f"GitHub has no pull request {self._source.name} that this token may see.",
-                "Check --pr and --repo, and the token's access to the repository.",
-            ) from None
+            raise NotFound.worded("not_found", self._source.name) from None
         viewer = None
         with contextlib.suppress(Refused):  # the tokens of apps and of Actions may not ask
             viewer = self._client.get(self._routes.viewer)["login"]
@@ -134,7 +131,7 @@ class GitHub:
         return replace(
             pr,
             viewer=viewer,
-            threads=rest.threads(listed(self._routes.review_comments)),
+            threads=rest.threads(listed(self._routes.review_comments), (), {}),
             reviews=tuple(map(rest.message, listed(self._routes.reviews))),
             conversation=tuple(map(rest.message, listed(self._routes.conversation))),
             warnings=(*pr.warnings, warning),

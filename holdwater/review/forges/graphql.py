@@ -6,10 +6,11 @@ from typing import Any
 from holdwater.core.errors import BadInput, RemoteFailed
 from holdwater.core.text import one_line
 from holdwater.core.values import Limits
-from holdwater.review.forges import Refused, documents, standing
+from holdwater.review.forges import Refused, documents, rest, standing
+from holdwater.review.forges import saved_shapes as shapes
 from holdwater.review.forges.client import Client, Overloaded, errors_in
 from holdwater.review.forges.rest import Raw, part
-from holdwater.review.model.pull_request import Author, Head, Message, PullRequest, Thread
+from holdwater.review.model.pull_request import Head, PullRequest, Thread
 
 _LISTS = ("checks", "reviewThreads", "reviews", "comments")
 _SIZES = ((100, 100), (50, 20), (20, 10), (10, 5), (2, 5))  # of a page, and of each thread's first page
@@ -73,11 +74,7 @@ class Budget:
         self._comments += bool(raw.get("body"))  # each reply also makes an empty review
         self._size += len(raw.get("body") or "")
         if self._comments > self._limits.review_comments or self._size > self._limits.review_bytes:
-            raise BadInput(
-                f"The review is over the limit of {self._limits.review_comments:,} comments"
-                f" or {self._limits.review_bytes >> 20} MB.",
-                "Save a part of it with `gh api`, and give that to `fetch --from`.",
-            )
+            raise BadInput.worded("review_too_large", self._limits)
         return raw
 
 
@@ -93,10 +90,10 @@ def read(asker: Asker, repo: str, number: int, limits: Limits) -> PullRequest:
             variables[key], variables[f"{key}After"] = page["pageInfo"]["hasNextPage"], page["pageInfo"]["endCursor"]
             if key == "reviewThreads":
                 found[key] += [_thread(asker, node, budget) for node in page["nodes"] if node["comments"]["nodes"]]
+            elif key == "checks":
+                found[key] += page["nodes"]
             else:
-                found[key] += (
-                    page["nodes"] if key == "checks" else [_message(budget.spend(n), key) for n in page["nodes"]]
-                )
+                found[key] += [rest.message(shapes.comment(budget.spend(node))) for node in page["nodes"]]
     return _pull_request(part(first), number, found, checks_read="commits" not in asker.spared)
 
 
@@ -109,7 +106,7 @@ def _pull_request(data: Raw, number: int, found: dict[str, list[Any]], checks_re
     return PullRequest(
         repo=data["repository"]["nameWithOwner"],
         number=number,
-        author=_author(pull).login,
+        author=rest.author({"user": pull["author"]}).login,
         viewer=part(data.get("viewer")).get("login", "").removesuffix("[bot]") or None,
         threads=tuple(found["reviewThreads"]),
         reviews=tuple(found["reviews"]),
@@ -148,45 +145,8 @@ def data_of(answer: Any) -> Any:
 
 def _thread(asker: Asker, node: dict[str, Any], budget: Budget) -> Thread:
     page = node["comments"]
-    root = page["nodes"][0]
-    messages = [_message(budget.spend(comment)) for comment in page["nodes"]]
+    comments = list(map(budget.spend, page["nodes"]))
     while page["pageInfo"]["hasNextPage"]:
         page = asker.ask(documents.THREAD, id=node["id"], after=page["pageInfo"]["endCursor"])["node"]["comments"]
-        messages += [_message(budget.spend(comment)) for comment in page["nodes"]]
-    whole_file, current = node["subjectType"] == "FILE", node["line"] is not None
-    return Thread(
-        messages=tuple(messages),
-        path=node["path"],
-        line=None if whole_file else node["line" if current else "originalLine"],
-        start_line=None if whole_file else node["startLine" if current else "originalStartLine"],
-        outdated=node["isOutdated"],
-        resolved=node["isResolved"],
-        on_removed_lines="LEFT" in (node["diffSide"], node["startDiffSide"]),
-        commit=part(root.get("commit" if current else "originalCommit")).get("oid", ""),
-        diff_hunk=root.get("diffHunk") or "",
-        node_id=node["id"],
-        resolved_by=part(node.get("resolvedBy")).get("login", "").removesuffix("[bot]"),
-    )
-
-
-def _message(node: dict[str, Any], among: str = "replies") -> Message:
-    return Message(
-        id=int(node["fullDatabaseId"]),
-        author=_author(node),
-        body=node["body"],
-        url=node["url"],
-        minimised=node["isMinimized"],
-        pending=node.get("state") == "PENDING",
-        state=node["state"] if among == "reviews" else "",
-        commit=part(node.get("commit")).get("oid", "") if among == "reviews" else "",
-        created=node["createdAt"] or "",
-        edited=node.get("lastEditedAt") or "",
-    )
-
-
-def _author(node: dict[str, Any]) -> Author:
-    who = node["author"] or {"login": "ghost"}
-    association = node.get("authorAssociation", "NONE")
-    return Author(
-        who["login"].removesuffix("[bot]"), who.get("__typename") == "Bot", association, who.get("databaseId")
-    )
+        comments += map(budget.spend, page["nodes"])
+    return rest.thread(shapes.in_thread(node, comments), node)

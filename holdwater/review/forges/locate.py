@@ -15,7 +15,7 @@ from holdwater.review.forges import Refused, access
 from holdwater.review.forges.client import Client
 from holdwater.review.forges.github import GitHub, NotFound
 from holdwater.review.model.pull_request import PullRequest
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import Source
 
 _ORDER = {"upstream": 0, "github": 1, "origin": 2}
 _NAME = r"(?!\.+/)[\w.-]+/(?!\.+(?:/|$))[\w.-]+?"
@@ -26,8 +26,7 @@ def pull_request(repo: Repo | None, pr: str | None, name: str | None, api: Api) 
     linked, number = _parse_pr(pr) if pr else (None, checkout.number)
     places = [linked] if linked else _places(checkout, name or os.environ.get("GH_REPO"), repo)
     if not number and not checkout.branch:
-        cause = "HEAD is detached" if repo else "This folder is not in a git repository"
-        raise BadInput(f"{cause}, so there is no branch to find a pull request by.", "Give --pr NUMBER.")
+        raise BadInput.worded("no_branch", repo)
     return _search(repo, checkout, places, number, bool(linked or checkout.default), api)
 
 
@@ -49,10 +48,7 @@ def _search(
                 return source._replace(repo=read.repo), replace(read, warnings=(*filter(None, [why]), *read.warnings))
         except NotFound as error:
             missing = missing or error
-    raise missing or BadInput(
-        f"There is no open pull request for the branch {checkout.branch} in {places[0].repo}.",
-        "Check out the pull request's branch, or give --pr NUMBER.",
-    )
+    raise missing or BadInput.worded("no_pull_request", checkout.branch, places[0].repo)
 
 
 def _parse_pr(pr: str) -> tuple[Place | None, int]:
@@ -78,10 +74,7 @@ def _places(checkout: Checkout, name: str | None, repo: Repo | None) -> list[Pla
     if checkout.default:
         return [checkout.default]
     if not places:
-        cause = "No remote of this repository is on GitHub." if repo else "This folder is not in a git repository."
-        raise BadInput(
-            cause, "Run it in the project's checkout (or with -C DIR), or give --pr URL or --repo OWNER/NAME."
-        )
+        raise BadInput.worded("no_place", repo)
     return places
 
 
@@ -143,6 +136,5 @@ def _open_for(client: Client, routes: Routes, base: str, owner: str, branch: str
     )
     numbers = [int(pull["number"]) for pull in ours if pull["head"]["ref"] == branch]
     if len(numbers) > 1:
-        listed = ", ".join(f"#{number}" for number in numbers)
-        raise BadInput(f"The branch {branch} has several open pull requests: {listed}.", "Give --pr NUMBER.")
+        raise BadInput.worded("several_open", branch, numbers)
     return next(iter(numbers), None)

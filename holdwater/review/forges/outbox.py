@@ -11,7 +11,7 @@ from holdwater.core.values import Limits, Routes
 from holdwater.review.forges import saved
 from holdwater.review.model import markers
 from holdwater.review.model.pull_request import Author, Check, Message, PullRequest, Thread
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import Source
 
 VERSION = 1
 _FIRST_ID = 10**15  # above any of GitHub's own

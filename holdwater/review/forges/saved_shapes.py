@@ -1,7 +1,8 @@
-"""Saved records in GraphQL's shapes, or trimmed with jq, as REST would have given them."""
+"""Records in GraphQL's shapes, or saved and trimmed with jq, as REST would have given them."""
 
 import base64
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from holdwater.core import digest, files
@@ -68,6 +69,7 @@ def comment(raw: Raw) -> Raw:
     record = {_REST_NAMES.get(key, key): value for key, value in raw.items()}
     record["user"] = _user(raw)
     record.setdefault("commit_id", rest.part(raw.get("commit")).get("oid"))
+    record.setdefault("original_commit_id", rest.part(raw.get("originalCommit")).get("oid"))
     if "#" in rest.text(raw.get("url")):
         record.setdefault("html_url", raw["url"])
     known = rest.number(raw.get("fullDatabaseId") or raw.get("databaseId") or raw.get("id"))
@@ -79,6 +81,12 @@ def comment(raw: Raw) -> Raw:
     return record
 
 
+def in_thread(thread: Raw, comments: Iterable[Raw]) -> list[Raw]:
+    """GraphQL gives the file and the lines with the thread, REST with each comment."""
+    place = {key: value for key, value in thread.items() if key.lower().endswith(("path", "line", "side"))}
+    return [comment({"path": None, **place, **raw}) for raw in comments if "body" in raw]
+
+
 def _user(raw: Raw) -> Raw | None:
     """`gh pr view` and trimmed files do not give an account's type, so there a known bot goes by its name."""
     user = raw.get("user") or raw.get("author")
@@ -86,7 +94,8 @@ def _user(raw: Raw) -> Raw | None:
     login = rest.text(user.get("login"))
     untyped = "Bot" if user.get("is_bot", findings.is_bots_name(login)) else "User"
     kind = user.get("type") or user.get("__typename") or untyped
-    return {"login": login.removeprefix("app/"), "type": kind, "id": user.get("id")} if login else None
+    id = user.get("databaseId") or user.get("id")
+    return {"login": login.removeprefix("app/"), "type": kind, "id": id} if login else None
 
 
 def _id_in_node(node_id: str) -> int | None:

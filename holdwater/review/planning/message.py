@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from holdwater.core import render, secrets, text
 from holdwater.core.settings import NOBODY
 from holdwater.core.values import CommitFormat
-from holdwater.review.model.records import Entry, Finding, Plan
+from holdwater.review.model.records import Entry, Plan
 
 _LONGEST_SUBJECT = 72
 _ISSUE = re.compile(r"(?i)(?:(?:[\w.-]+/[\w.-]+)?#|GH-|https?://\S+/(?:issues|pull)/)\d")
@@ -21,13 +21,12 @@ def write(group: Sequence[Entry], subject: str, weakens: str, plan: Plan, style:
     if weakens:
         reasons.append(f"This weakens a test or a check: {weakens}")
     planned = next((text.one_line(entry.subject) for entry in group if entry.subject and not entry.fixes), "")
+    comments = [entry.finding for entry in group if entry.finding.is_comment]
     written = render.render(
         "review/commit.txt",
         subject=planned or _prefixed(text.one_line(subject) or default_subject(group, style), style.prefix),
-        reasons=[
-            _MEANS_SOMETHING.sub("> ", _wrapped(secrets.mask(text.visible(reason)).strip())) for reason in reasons
-        ],
-        links=dict.fromkeys(_link(entry.finding) for entry in group if entry.finding.is_comment),
+        reasons=list(map(_as_paragraph, reasons)),
+        links=dict.fromkeys(comment.link or f"{comment.kind} {comment.comment_id}" for comment in comments),
         marks=[entry.mark for entry in group],
         co_authors=co_authors(group, plan, style),
         style=style,
@@ -42,10 +41,12 @@ def _prefixed(subject: str, prefix: str) -> str:
     return subject if has_it else f"{prefix} {subject}".strip()
 
 
-def _wrapped(reason: str) -> str:
+def _as_paragraph(reason: str) -> str:
     """Commit linters limit a line's length. None starts with #, which git would later take for a comment."""
     wrap = textwrap.TextWrapper(_LONGEST_SUBJECT, break_long_words=False, break_on_hyphens=False).fill
-    return "\n".join(wrap(line.replace(" #", "\0#")).replace("\0", " ") for line in reason.split("\n"))
+    lines = secrets.mask(text.visible(reason)).strip().split("\n")
+    wrapped = "\n".join(wrap(line.replace(" #", "\0#")).replace("\0", " ") for line in lines)
+    return _MEANS_SOMETHING.sub("> ", wrapped)
 
 
 def default_subject(group: Sequence[Entry], style: CommitFormat) -> str:
@@ -61,7 +62,3 @@ def co_authors(group: Sequence[Entry], plan: Plan, style: CommitFormat) -> list[
     if plan.settings.co_author or not plan.by_hand:
         return [] if plan.settings.co_author == NOBODY else [plan.settings.co_author or style.agent]
     return list(dict.fromkeys(entry.finding.co_author for entry in group if entry.finding.co_author))
-
-
-def _link(finding: Finding) -> str:
-    return finding.link or f"{finding.kind} {finding.comment_id}"

@@ -127,7 +127,7 @@ def make(session: Session, asked: Asked, changes: list[str], load: Load, style: 
     base = branch.last_seen_tip(session) if session.groups() else None
     others = commits.others(repo, base, session.entries.values(), style) if base else []
     carried = [[commit.sha, commit.lines[0]] for commit in others]
-    scripts, basis = approval.scripts(repo.root, rules), approval.basis(repo.root)
+    scripts, basis = toolchain.scripts_behind(repo.root, rules.commands), approval.basis(repo.root)
     plan = Plan("", rules, basis, detected, scripts, verify, asked.by_hand, here, carried, changes, request, reviewers)
     if earlier and not changes and _covers(repo, earlier, plan, others):
         return plan._replace(id=earlier.id, changes=earlier.changes)

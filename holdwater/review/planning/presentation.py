@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from holdwater.core import digest
+from holdwater.core import digest, text
 from holdwater.core.git import Repo
 from holdwater.core.settings import FILE
 from holdwater.core.values import CommitFormat
@@ -96,11 +96,10 @@ def _warnings(session: Session, plan: Plan) -> list[str]:
 def _about_commands(repo: Repo, plan: Plan, planned: set[str]) -> Iterator[str]:
     """What would otherwise show only after the yes, or never."""
     rules = plan.settings
-    commands = (*rules.regenerate, *(rules.verify or ()), *rules.before_push)
-    for command in commands:
+    for command in rules.commands:
         for lacking in {*command_line.missing(command.run, repo.root)} - planned - {f"./{path}" for path in planned}:
             yield f"`{command.run}` needs {lacking}, which is not installed. Install it, or: assess --verify CMD."
-    written = (*rules.regenerate, *rules.before_push) if plan.detected else commands
+    written = (*rules.regenerate, *rules.before_push) if plan.detected else rules.commands
     patterns = {glob: command.run for command in written for glob in (*command.paths, *command.outputs)}
     known = [*planned, *repo.names("ls-files")] if patterns else []
     for glob, line in patterns.items():
@@ -111,9 +110,9 @@ def _about_commands(repo: Repo, plan: Plan, planned: set[str]) -> Iterator[str]:
 def _about_files(groups: list[list[Entry]]) -> Iterator[str]:
     uses = Counter(path for group in groups for path in {path for entry in group for path in entry.files})
     if shared := [path for path, count in uses.items() if count > 1]:
-        yield f"Several commits share {worktree.some(shared)}: edit and commit them one after the other."
+        yield f"Several commits share {text.some(shared)}: edit and commit them one after the other."
     if bare := [group[0].id for group in groups if not any(entry.files for entry in group)]:
-        yield f"No file is planned for {worktree.some(bare)}: give `files`, or `--also PATH` at commit."
+        yield f"No file is planned for {text.some(bare)}: give `files`, or `--also PATH` at commit."
 
 
 def _about_fixes(session: Session, plan: Plan, groups: list[list[Entry]]) -> Iterator[str]:
@@ -123,14 +122,14 @@ def _about_fixes(session: Session, plan: Plan, groups: list[list[Entry]]) -> Ite
     made = generated.commented_on(session.repo, entries, rules.regenerate)
     outputs = [glob for rule in rules.regenerate for glob in rule.outputs]
     if stuck := [path for path in made if not (paths.matches(path, outputs) or generated.manifest_of(path))]:
-        yield f"Nothing rebuilds the generated {worktree.some(stuck)}, under review: add `regenerate` to {FILE}."
+        yield f"Nothing rebuilds the generated {text.some(stuck)}, under review: add `regenerate` to {FILE}."
     untaught = [entry.id for entry in entries if entry.teaches and not entry.prevent]
     if untaught and not plan.by_hand:
-        yield f"The fix for {worktree.some(untaught)} becomes a lesson: give it `prevent`, here or at commit."
+        yield f"The fix for {text.some(untaught)} becomes a lesson: give it `prevent`, here or at commit."
 
 
 def _about_the_checkout(session: Session) -> Iterator[str]:
     if dirty := confirm.users_work_in_the_plan(session, worktree.read(session.repo).changes):
-        yield f"Uncommitted changes in {worktree.some(dirty)}: commit them first, or `confirm --include` them."
+        yield f"Uncommitted changes in {text.some(dirty)}: commit them first, or `confirm --include` them."
     if branch.is_behind(session):
         yield "The checkout lacks the pull request's newest commit: `git pull --rebase` first, or the push fails."

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from holdwater.core import cli, text
-from holdwater.review.checkout import worktree
 from holdwater.review.model.records import Entry
 from holdwater.review.planning import approval
 from holdwater.review.state.session import Session
@@ -26,7 +25,7 @@ def next_step(session: Session) -> str:
     if "commit" in held:
         return f"Make the fix again, or name it with --same-as SHA: {cli.command('commit', held['commit'])}"
     if "fetch" in held:
-        return f"Read what is new, then assess {worktree.some(session.held)} again: {cli.command('fetch')}"
+        return f"Read what is new, then assess {text.some(session.held)} again: {cli.command('fetch')}"
     if held or session.undecided or session.unread:
         return _decide(session)
     if session.source.host:
@@ -35,7 +34,7 @@ def next_step(session: Session) -> str:
 
 
 def _fix(group: list[Entry]) -> str:
-    files = worktree.some({path for entry in group for path in entry.files}) or "the source"
+    files = text.some({path for entry in group for path in entry.files}) or "the source"
     subject = [] if any(entry.subject for entry in group) else ["-m", "SUBJECT"]
     lesson = ["--prevent", "TEXT"] if any(entry.teaches and not entry.prevent for entry in group) else []
     command = cli.command("commit", next(entry.id for entry in group if entry.waiting), *subject, *lesson)
@@ -44,7 +43,7 @@ def _fix(group: list[Entry]) -> str:
 
 def _decide(session: Session) -> str:
     if again := [id for id, hold in session.held.items() if hold.step == "assess"]:
-        return f"Decide on {worktree.some(again)} again, and pipe the decisions to: {cli.command('assess', '-')}"
+        return f"Decide on {text.some(again)} again, and pipe the decisions to: {cli.command('assess', '-')}"
     lines = text.count(len(session.unread), "unsure line")
     dismiss = "`- {id: unsure, decision: skip}` dismisses all that you do not name"
     if not session.undecided:

@@ -21,7 +21,7 @@ class Destination:
         # A remote may push to another address than it fetches from.
         urls = space.repo.attempt("remote", "get-url", "--push", "--all", "--", remote.name).stdout.splitlines()
         self._url = min(urls or [remote.name], key=lambda url: not (remote.place and remote.place.host in url))
-        self._hooks = git_hooks.for_remote(space.repo, space.guard.index.programs, space.guard.folder / "hooks")
+        self._hooks = git_hooks.stand_ins(space.repo, space.guard.index.programs, space.guard.folder / "hooks")
         self._credential = credential.for_remote(self._url, remote.place)
         self.tip = ""
 
@@ -42,56 +42,34 @@ class Destination:
         if not self._space.repo.commit_of(self.tip):
             raise RemoteFailed(f"{self.label} is being rewritten.", "Publish again in a moment.")
 
-    def push(self, sha: str, timeout: float) -> None:
+    def push(self, sha: str) -> None:
         space = self._space
         cli.progress(f"Pushing to {self.label}")
         refspec = ("--no-follow-tags", "--", self._remote, f"{sha}:{self._ref}")
         lend = bool(self._credential) and not self._git(("push", "--dry-run", "--no-verify", *refspec), _PATIENCE).ok
         with space.guard.watching(worktree.read(space.repo)):  # for the pre-push hook
-            ran = self._git(("push", *refspec), timeout, lend)
+            ran = self._git(("push", *refspec), space.plan.settings.timeout, lend)
         space.guard.finish(ran)
         if not ran.ok:
-            raise RemoteFailed(
-                f"The push to {self.label} was rejected, so nothing was posted.",
-                "Mend what git or its hook names, then publish again.",
-                output=secrets.mask_output(ran.output),
-            )
+            raise RemoteFailed.worded("push_rejected", self.label, output=secrets.mask_output(ran.output))
         self.tip = sha
-
-    def diverged(self) -> RemoteFailed:
-        return RemoteFailed(
-            f"The push would be rejected: {self.label} has commits that the checkout lacks. Nothing was posted.",
-            "Run `git pull --rebase`, then publish again. If the branch was rewritten here on purpose, the force-push"
-            " is the user's to make.",
-        )
 
     def _ask(self, *arguments: str) -> str:
         ran = self._git(arguments, _PATIENCE)
         if not ran.ok and self._credential:
             ran = self._git(arguments, _PATIENCE, lend=True)
         if not ran.ok:
-            raise RemoteFailed(
-                f"Git cannot reach {self.label}.",
-                "See that `git fetch` works here, or set GH_TOKEN; then publish again.",
-                output=secrets.mask_output(ran.output),
-            )
+            raise RemoteFailed.worded("remote_unreachable", self.label, output=secrets.mask_output(ran.output))
         return ran.stdout
 
     def _git(self, arguments: tuple[str, ...], timeout: float, lend: bool = False) -> process.Ran:
         """Git's own login comes first, since the token may have the right to reply and not to push."""
         may_prompt = sys.stdin.isatty() and not self._credential
+        env = {} if may_prompt else {"GIT_TERMINAL_PROMPT": "0"}
         with ExitStack() as stack:
             options, pipe = stack.enter_context(self._credential.lent()) if lend and self._credential else ([], None)
-            return process.run(
-                ["git", *self._hooks, *options, *arguments],
-                self._space.repo.root,
-                timeout=timeout,
-                keep=self._space.output_bytes,
-                env={} if may_prompt else {"GIT_TERMINAL_PROMPT": "0"},
-                trace=self._space.guard.trace,
-                attended=True,
-                inherits=pipe,
-            )
+            command = ["git", *self._hooks, *options, *arguments]
+            return self._space.run(command, timeout, env=env, attended=True, inherits=pipe)
 
 
 def find(space: Workspace, checkout: Checkout, head: str) -> Destination | None:
@@ -114,7 +92,4 @@ def find(space: Workspace, checkout: Checkout, head: str) -> Destination | None:
             fallback = fallback or destination
     if fallback:
         return fallback
-    raise unreachable or Gate(
-        f"No remote of this checkout has the branch {name}{f' of {home}' if home else ''}.",
-        "Add that repository as a remote. If the branch is new, or was deleted, the first push is the user's to make.",
-    )
+    raise unreachable or Gate.worded("no_remote_has_it", name, home)

@@ -4,14 +4,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from holdwater.core import cli
+from holdwater.core import cli, text
 from holdwater.core.errors import RemoteFailed
-from holdwater.review.checkout import worktree
 from holdwater.review.forges import Doubt, RateLimited, Refused
 from holdwater.review.model.records import Entry, Hold
 from holdwater.review.planning import replies
 from holdwater.review.publishing import claims, errands
-from holdwater.review.publishing.claims import Claim
 from holdwater.review.publishing.publication import Publication
 from holdwater.review.publishing.push import Pushed
 from holdwater.review.state.session import Session
@@ -35,7 +33,7 @@ def run(job: Publication, pushed: Pushed, teach: Callable[[Entry], Path]) -> Non
                 raise
             cli.progress(f"{doubt.message} Reading the review again.")
     if refusals:
-        fix = f"{refusals[0].fix} Then publish again, or `skip` {worktree.some(session.held)}."
+        fix = f"{refusals[0].fix} Then publish again, or `skip` {text.some(session.held)}."
         raise RemoteFailed(refusals[0].message, fix)
 
 
@@ -46,7 +44,7 @@ def _close(job: Publication, teach: Callable[[Entry], Path]) -> None:
                 _resolve(job, entry)
                 if entry.teaches:
                     job.tell(("recorded", str(teach(entry))))
-            job.journal([entry.id], closed=True)
+            job.space.session.record([entry.id], closed=True)
 
 
 def _unanswered(session: Session) -> list[Entry]:
@@ -74,12 +72,11 @@ def _due(job: Publication, tip: str) -> list[tuple[Entry, list[str]]]:
     """Each reply that may go out now, with the commits that it cites. The others are held, or need none."""
     session = job.space.session
     made = claims.at(job.space, tip) if tip else {}
-    session.held = {id: claims.GONE for id, claim in made.items() if not claim.commits}
-    for id, claim in () if job.dry_run else made.items():
-        session.update(id, pushed=session.entries[id].fixes[-1].sha if claim.commits else "")
+    session.held = {id: claims.GONE for id, cited in made.items() if not cited}
+    for id, cited in () if job.dry_run else made.items():
+        session.update(id, pushed=session.entries[id].fixes[-1].sha if cited else "")
         session.head["sha"] = tip
-    due = [(entry, made.get(entry.id, Claim([], ""))) for entry in _unanswered(session) if _is_due(job, entry)]
-    return [(entry._replace(verdict=claim.verdict), claim.commits) for entry, claim in due]
+    return [claims.citing(job.space, e, made.get(e.id, [])) for e in _unanswered(session) if _is_due(job, e)]
 
 
 def _post(job: Publication, pushed: Pushed, due: list[tuple[Entry, list[str]]]) -> list[Refused]:
@@ -95,7 +92,7 @@ def _post(job: Publication, pushed: Pushed, due: list[tuple[Entry, list[str]]]) 
     for number, post in enumerate(posts):
         if number and pushed.to and not citing.isdisjoint(post.ids) and pushed.tip != pushed.to.require():
             raise Doubt(f"{pushed.to.label} has moved.", "Publish again.")
-        cli.progress(f"Replying to {worktree.some(post.ids)}")
+        cli.progress(f"Replying to {text.some(post.ids)}")
         try:
             with job.sending(post.ids):
                 url = job.review.forge.post(post.body, post.thread)
@@ -103,7 +100,7 @@ def _post(job: Publication, pushed: Pushed, due: list[tuple[Entry, list[str]]]) 
             job.hold(post.ids, refusal.message)
             refusals.append(refusal)
             continue
-        job.journal(post.ids, sent_at=0, reply=url or "posted")
+        session.record(post.ids, sent_at=0, reply=url or "posted")
         for id in post.ids:
             job.tell(("replied", {"id": id, "url": url}))
     return refusals

@@ -11,7 +11,7 @@ from holdwater.core.errors import Gate, RemoteFailed
 from holdwater.core.values import Pacing
 from holdwater.review.findings.ledger import Ledger
 from holdwater.review.fixing.workspace import Workspace
-from holdwater.review.forges import Doubt, Forge, pending_review
+from holdwater.review.forges import Doubt, Forge
 from holdwater.review.model.records import Hold
 from holdwater.review.planning import progress, replies
 from holdwater.review.publishing.destination import Destination
@@ -30,7 +30,7 @@ class LiveReview:
         if pr.state != "open":
             raise Gate(f"The pull request is {pr.state}.", f"Reopen it, or: {cli.command('abort')}")
         if any(review.pending for review in pr.reviews if pr.viewer in (None, review.author.login)):
-            raise pending_review()
+            raise Gate.worded("pending_review")
         self._session.head |= {key: value for key, value in pr.head._asdict().items() if value}
         self.ledger = Ledger(pr)
 
@@ -42,10 +42,7 @@ class LiveReview:
                 return destination.tip
             time.sleep(self.pacing.first_retry * 2**tried)
             self.read()
-        raise RemoteFailed(
-            f"The pull request does not show the newest commit of {destination.label}, so no fix was reported.",
-            "Publish again in a minute. If this lasts, check that the remote is the pull request's.",
-        )
+        raise RemoteFailed.worded("head_lags", destination.label)
 
 
 class Publication(NamedTuple):
@@ -54,19 +51,14 @@ class Publication(NamedTuple):
     dry_run: bool
     tell: Callable[[Event], None]
 
-    def journal(self, ids: Iterable[str], **changes: Any) -> None:
-        for id in ids:
-            self.space.session.update(id, **changes)
-        self.space.session.save()
-
     @contextlib.contextmanager
     def sending(self, ids: list[str]) -> Iterator[None]:
         """A write is on record before it leaves, and stays so unless GitHub has surely not applied it."""
-        self.journal(ids, sent_at=time.time())
+        self.space.session.record(ids, sent_at=time.time())
         try:
             yield
         except (RemoteFailed, Gate) as failure:
-            self.journal(ids, sent_at=time.time() if isinstance(failure, Doubt) else 0)
+            self.space.session.record(ids, sent_at=time.time() if isinstance(failure, Doubt) else 0)
             raise
 
     def hold(self, ids: list[str], why: str) -> None:

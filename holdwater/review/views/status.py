@@ -39,8 +39,7 @@ def report(session: Session | None, load: Load, file: str | None = None) -> cli.
     if plan and file:
         data["refusal"] = _against_editing(session, plan, file, data["confirmed"])
         lines.append(data["refusal"] or f"Nothing stands against editing {file}.")
-    for item in items:
-        lines.append(f"  {item['id']}  {item['decision'] or '':<8}  {item['state']}")
+    lines += [f"  {item['id']}  {item['decision'] or '':<8}  {item['state']}" for item in items]
     return cli.Result(data, "\n".join(lines))
 
 
