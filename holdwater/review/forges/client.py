@@ -2,6 +2,7 @@
 
 import contextlib
 import email.utils
+import functools
 import json
 import math
 import threading
@@ -50,22 +51,22 @@ class Client:
     def __init__(self, access: Access, pacing: Pacing) -> None:
         truststore.inject_into_ssl()  # an Enterprise host's certificate works if the system trusts it
         self._access, self.pacing = access, pacing
-        self._requesters: dict[str, github.Requester.Requester] = {}
+        self._requester = functools.cache(self._connect)
         self._next_write = self._limited_until = 0.0
         self._silences = 0
 
     def get(self, route: str, **parameters: object) -> Any:
-        return self._read("GET", self._access.rest + route, parameters, None).body
+        return self._read(self._access.rest + route, parameters).body
 
     def location(self, route: str) -> str:
         """Where a download is. That address is signed, and on another host, so it gets no token and is never shown."""
-        return str(self._read("GET", self._access.rest + route, None, None, redirects=True).headers.get("location", ""))
+        return str(self._read(self._access.rest + route, redirects=True).headers.get("location", ""))
 
     def each(self, route: str) -> Iterator[dict[str, Any]]:
         """Every member of a list. Pages are counted, so a Link header cannot lead the token elsewhere."""
         page, more = 1, True
         while more:
-            _, headers, members = self._read("GET", self._access.rest + route, {"per_page": _PAGE, "page": page}, None)
+            _, headers, members = self._read(self._access.rest + route, {"per_page": _PAGE, "page": page})
             if not isinstance(members, list):
                 raise RemoteFailed(f"GitHub's answer for {route} is not a list.", _AGAIN)
             yield from members
@@ -73,7 +74,7 @@ class Client:
 
     def query(self, document: str, variables: dict[str, object]) -> Any:
         """One that overloads the server is not sent again, since the caller can ask for less."""
-        return self._read("POST", self._access.graphql, None, {"query": document, "variables": variables}).body
+        return self._read(self._access.graphql, payload={"query": document, "variables": variables}).body
 
     def post(self, route: str, payload: object) -> Any:
         return self._write(self._access.rest + route, payload)
@@ -81,14 +82,12 @@ class Client:
     def mutate(self, document: str, variables: dict[str, object]) -> Any:
         return self._write(self._access.graphql, {"query": document, "variables": variables})
 
-    def _read(
-        self, verb: str, url: str, parameters: dict[str, Any] | None, payload: object, redirects: bool = False
-    ) -> _Answer:
+    def _read(self, url: str, parameters: Any = None, payload: object = None, redirects: bool = False) -> _Answer:
         tried = 0
         while True:
             tried += 1
             try:
-                return self._send(verb, url, parameters, payload, redirects)
+                return self._send(url, parameters, payload, redirects)
             except Doubt as doubt:
                 if self._silences >= _MOST_SILENCES:
                     raise Unreachable(doubt.message, _OFFLINE) from None
@@ -101,19 +100,17 @@ class Client:
     def _write(self, url: str, payload: object) -> Any:
         time.sleep(max(0.0, self._next_write - time.monotonic()))
         try:
-            return self._send("POST", url, None, payload).body
+            return self._send(url, None, payload).body
         finally:
             self._next_write = time.monotonic() + self.pacing.between_writes
 
-    def _send(
-        self, verb: str, url: str, parameters: dict[str, Any] | None, payload: object, redirects: bool = False
-    ) -> _Answer:
-        self._wait_out_the_limit()
-        answer, host = self._exchange(verb, url, parameters, payload), urlsplit(url).netloc
+    def _send(self, url: str, parameters: Any, payload: object, redirects: bool = False) -> _Answer:
+        time.sleep(self._time_to_wait())
+        answer, host = self._exchange(url, parameters, payload), urlsplit(url).netloc
         is_limited = _is_rate_limit(answer)
         self._limited_until = time.monotonic() + _pause(answer.headers, is_limited)
         if is_limited:
-            cli.progress(f"GitHub's rate limit: waiting {max(0, math.ceil(self._refuse_a_long_wait()))} s.")
+            cli.progress(f"GitHub's rate limit: waiting {math.ceil(self._time_to_wait())} s.")
             raise _Limited("GitHub's rate limit keeps coming back.", f"Wait a few minutes. {_AGAIN}")
         if answer.status >= 500 or (answer.status < 300 and answer.body is None):
             kind = Overloaded if answer.status >= 500 else Doubt
@@ -122,11 +119,10 @@ class Client:
             raise _refusal(answer.status, answer.body)
         return answer
 
-    def _exchange(self, verb: str, url: str, parameters: dict[str, Any] | None, payload: object) -> _Answer:
-        parts = urlsplit(url)
-        notice = threading.Timer(
-            min(_QUIET, self.pacing.answer_within / 2), cli.progress, [f"Waiting for {parts.netloc}"]
-        )
+    def _exchange(self, url: str, parameters: Any, payload: object) -> _Answer:
+        verb, parts = "GET" if payload is None else "POST", urlsplit(url)
+        quiet = min(_QUIET, self.pacing.answer_within / 2)
+        notice = threading.Timer(quiet, cli.progress, [f"Waiting for {parts.netloc}"])
         notice.start()
         try:
             requester = self._requester(f"{parts.scheme}://{parts.netloc}")
@@ -148,27 +144,21 @@ class Client:
             return _Answer(status, headers, json.loads(text or "{}" if status == 201 else text))
         return _Answer(status, headers, None)
 
-    def _requester(self, origin: str) -> github.Requester.Requester:
-        if origin not in self._requesters:
-            self._requesters[origin] = github.Github(
-                base_url=origin,
-                auth=github.Auth.Token(self._access.token),
-                user_agent="holdwater",
-                timeout=self.pacing.answer_within,
-                retry=None,  # the default repeats a POST, and so a reply
-                seconds_between_requests=None,
-                seconds_between_writes=None,  # the default would also slow GraphQL reads
-            ).requester
-        return self._requesters[origin]
+    def _connect(self, origin: str) -> github.Requester.Requester:
+        return github.Github(
+            base_url=origin,
+            auth=github.Auth.Token(self._access.token),
+            user_agent="holdwater",
+            timeout=self.pacing.answer_within,
+            retry=None,  # the default repeats a POST, and so a reply
+            seconds_between_requests=None,
+            seconds_between_writes=None,  # the default would also slow GraphQL reads
+        ).requester
 
-    def _refuse_a_long_wait(self) -> float:
+    def _time_to_wait(self) -> float:
         if (seconds := self._limited_until - time.monotonic()) > self.pacing.longest_wait:
             raise RateLimited(seconds)
-        return seconds
-
-    def _wait_out_the_limit(self) -> None:
-        if (seconds := self._refuse_a_long_wait()) > 0:
-            time.sleep(seconds)
+        return max(0.0, seconds)
 
 
 def errors_in(answer: Any) -> list[dict[str, Any]]:
@@ -186,9 +176,8 @@ def _is_rate_limit(answer: _Answer) -> bool:
     status, headers, body = answer
     errors = errors_in(body)
     named = any(e.get("code") == "abuse" or str(e.get("type")).startswith("RATE_LIMIT") for e in errors)
-    hinted = (
-        "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0" or "rate limit" in _said(body).lower()
-    )
+    is_spent = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
+    hinted = is_spent or "rate limit" in _said(body).lower()
     return named or status == 429 or (hinted and (status == 403 or (status == 200 and bool(errors))))
 
 

@@ -4,16 +4,9 @@ import re
 from collections.abc import Collection
 
 SPARED = (
-    *("viewer", "commits", "checkSuite", "isRequired", "commit", "originalCommit", "resolvedBy"),
-    *(
-        "headRepository",
-        "mergeable",
-        "mergeStateStatus",
-        "reviewDecision",
-        "reviewRequests",
-        "diffHunk",
-        "lastEditedAt",
-    ),
+    *("viewer", "headRepository", "mergeable", "mergeStateStatus", "reviewDecision", "reviewRequests"),
+    *("commits", "checkSuite", "isRequired"),  # the checks
+    *("commit", "originalCommit", "resolvedBy", "diffHunk", "lastEditedAt"),  # of a comment
 )
 _MORE = "pageInfo { hasNextPage endCursor }"
 _MESSAGE = """fullDatabaseId body url isMinimized authorAssociation createdAt

@@ -1,6 +1,7 @@
 """A pull request on GitHub: GraphQL to read, REST where that fails and to reply."""
 
 import contextlib
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from http.client import HTTPException
@@ -24,13 +25,12 @@ class NotFound(BadInput):
 class GitHub:
     def __init__(self, client: Client, source: Source, routes: Routes, limits: Limits) -> None:
         self._asker = graphql.Asker(client)
-        self._may_write: dict[str, bool] = {}
+        self._is_teammate = functools.cache(self._may_write)
         self._client, self._source, self._routes, self._limits = client, source, routes, limits
 
     def read(self) -> PullRequest:
-        assert self._source.repo and self._source.number
         try:
-            pr = graphql.read(self._asker, self._source.repo, self._source.number, self._limits)
+            pr = graphql.read(self._asker, self._source, self._limits)
         except (RateLimited, Unreachable):
             raise
         except RemoteFailed as failure:
@@ -50,13 +50,11 @@ class GitHub:
             for m in messages
         )
 
-    def _is_teammate(self, login: str) -> bool:
-        if login not in self._may_write:
-            self._may_write[login] = False
-            with contextlib.suppress(Refused):
-                right = self._client.get(self._route(self._routes.permission, login=quote(login))).get("permission")
-                self._may_write[login] = right in ("admin", "write")
-        return self._may_write[login]
+    def _may_write(self, login: str) -> bool:
+        with contextlib.suppress(Refused):
+            right = self._client.get(self._route(self._routes.permission, login=quote(login))).get("permission")
+            return right in ("admin", "write")
+        return False
 
     def pulse(self) -> object:
         """One cheap request, whose answer differs whenever the review does. None where GraphQL is out of reach."""
@@ -68,8 +66,8 @@ class GitHub:
             return None
 
     def checks_on_base(self) -> tuple[Check, ...]:
-        target = rest.part(rest.part(self._ask(documents.BASE)["baseRef"]).get("target"))
-        return standing.checks(rest.part(rest.part(target.get("statusCheckRollup")).get("contexts")).get("nodes") or ())
+        contexts = rest.part(self._ask(documents.BASE), "baseRef", "target", "statusCheckRollup", "contexts")
+        return standing.checks(contexts.get("nodes") or ())
 
     @contextlib.contextmanager
     def log(self, check: Check) -> Iterator[IO[bytes]]:
@@ -99,9 +97,7 @@ class GitHub:
         self._client.post(self._route(self._routes.reviewers), {"reviewers": [login]})
 
     def _ask(self, document: str) -> Any:
-        assert self._source.repo and self._source.number
-        data = self._asker.ask(document, **graphql.about(self._source.repo, self._source.number))
-        return data["repository"]["pullRequest"]
+        return self._asker.ask(document, **graphql.about(self._source))["repository"]["pullRequest"]
 
     def post(self, body: str, thread: int | None) -> str:
         route = self._route(self._routes.thread_reply if thread else self._routes.conversation, id=thread)

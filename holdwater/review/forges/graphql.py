@@ -1,8 +1,10 @@
 """Reads a review through GraphQL, which alone knows what is resolved or minimised."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
+from holdwater.core import render
 from holdwater.core.errors import BadInput, RemoteFailed
 from holdwater.core.text import one_line
 from holdwater.core.values import Limits
@@ -11,13 +13,12 @@ from holdwater.review.forges import saved_shapes as shapes
 from holdwater.review.forges.client import Client, Overloaded, errors_in
 from holdwater.review.forges.rest import Raw, part
 from holdwater.review.model.pull_request import Head, PullRequest, Thread
+from holdwater.review.model.records import Source
 
 _LISTS = ("checks", "reviewThreads", "reviews", "comments")
+_LAST_PAGE = {"hasNextPage": False, "endCursor": None}
 _SIZES = ((100, 100), (50, 20), (20, 10), (10, 5), (2, 5))  # of a page, and of each thread's first page
 _TOO_HEAVY = ("RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED", "TIMEOUT")
-_NO_CHECKS = (
-    "The token may not read checks. It needs Checks: read and Contents: read, or to be a classic token with `repo`."
-)
 
 
 class Asker:
@@ -29,11 +30,8 @@ class Asker:
 
     def ask(self, document: str, **variables: object) -> Any:
         while True:
-            sizes = {
-                name: size
-                for name, size in zip(("page", "replies"), self._sizes[0], strict=True)
-                if f"${name}" in document
-            }
+            page, replies = self._sizes[0]
+            sizes = {name: size for name, size in (("page", page), ("replies", replies)) if f"${name}" in document}
             try:
                 answer = self._client.query(documents.without(document, self.spared), variables | sizes)
                 if any(map(_is_too_heavy, errors_in(answer))):
@@ -78,8 +76,8 @@ class Budget:
         return raw
 
 
-def read(asker: Asker, repo: str, number: int, limits: Limits) -> PullRequest:
-    variables = about(repo, number) | dict.fromkeys(_LISTS, True)
+def read(asker: Asker, source: Source, limits: Limits) -> PullRequest:
+    variables = about(source) | dict.fromkeys(_LISTS, True)
     budget, first = Budget(limits), None
     found: dict[str, list[Any]] = {key: [] for key in _LISTS}
     while wanted := [key for key in _LISTS if variables[key]]:
@@ -94,29 +92,26 @@ def read(asker: Asker, repo: str, number: int, limits: Limits) -> PullRequest:
                 found[key] += page["nodes"]
             else:
                 found[key] += [rest.message(shapes.comment(budget.spend(node))) for node in page["nodes"]]
-    return _pull_request(part(first), number, found, checks_read="commits" not in asker.spared)
+    return replace(_pull_request(part(first), found, checks_read="commits" not in asker.spared), number=source.number)
 
 
-def about(repo: str, number: int) -> dict[str, Any]:
-    return dict(zip(("owner", "name"), repo.split("/"), strict=True), number=number)
+def about(source: Source) -> dict[str, Any]:
+    owner, _, name = (source.repo or "").partition("/")
+    return {"owner": owner, "name": name, "number": source.number}
 
 
-def _pull_request(data: Raw, number: int, found: dict[str, list[Any]], checks_read: bool) -> PullRequest:
+def _pull_request(data: Raw, found: dict[str, list[Any]], checks_read: bool) -> PullRequest:
     pull = data["repository"]["pullRequest"]
-    return PullRequest(
+    return replace(
+        rest.pull_request(pull),
         repo=data["repository"]["nameWithOwner"],
-        number=number,
         author=rest.author({"user": pull["author"]}).login,
-        viewer=part(data.get("viewer")).get("login", "").removesuffix("[bot]") or None,
+        viewer=part(data, "viewer").get("login", "").removesuffix("[bot]") or None,
         threads=tuple(found["reviewThreads"]),
         reviews=tuple(found["reviews"]),
         conversation=tuple(found["comments"]),
-        state=pull["state"].lower(),
-        head=Head(pull["headRefName"], pull["headRefOid"], part(pull.get("headRepository")).get("nameWithOwner", "")),
-        warnings=() if checks_read else (_NO_CHECKS,),
-        title=pull["title"] or "",
-        description=pull["body"] or "",
-        base=pull["baseRefName"] or "",
+        head=Head(pull["headRefName"], pull["headRefOid"], part(pull, "headRepository").get("nameWithOwner", "")),
+        warnings=() if checks_read else (render.message("checks_forbidden"),),
         checks=standing.checks(found["checks"]) if checks_read else None,
         merge=standing.merge(pull),
     )
@@ -124,11 +119,9 @@ def _pull_request(data: Raw, number: int, found: dict[str, list[Any]], checks_re
 
 def _rollup(pull: Raw) -> Raw:
     """A commit that no check has reported on has none."""
-    newest = next(iter(part(pull.get("commits")).get("nodes") or ()), None)
-    contexts = part(part(part(newest).get("commit")).get("statusCheckRollup")).get("contexts")
-    return {"nodes": [], "pageInfo": {"hasNextPage": False, "endCursor": None}} | {
-        k: v for k, v in part(contexts).items() if v
-    }
+    newest = next(iter(part(pull, "commits").get("nodes") or ()), None)
+    contexts = part(newest, "commit", "statusCheckRollup", "contexts")
+    return {"nodes": contexts.get("nodes") or [], "pageInfo": contexts.get("pageInfo") or _LAST_PAGE}
 
 
 def data_of(answer: Any) -> Any:

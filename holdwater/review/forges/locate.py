@@ -1,6 +1,7 @@
 """Finds the pull request that the user means: by link, by number, or from the branch, forks too."""
 
 import contextlib
+import functools
 import os
 import re
 from collections.abc import Iterator
@@ -35,10 +36,9 @@ def _search(
 ) -> tuple[Source, PullRequest]:
     host, missing = places[0].host, None
     client = Client(access.to(host), api.pacing)
-    names = _Names(client, api.routes)
     bases = [place.repo for place in places if place.host == host]
-    for base in bases if exact else names.with_relatives(bases):
-        found, why = (number, "") if number else _for_branch(client, api.routes, base, checkout, names, repo)
+    for base in bases if exact else _with_relatives(client, api.routes, bases):
+        found, why = (number, "") if number else _for_branch(client, api.routes, base, checkout, repo)
         try:
             if found:
                 source = Source(host, base, found)
@@ -78,32 +78,28 @@ def _places(checkout: Checkout, name: str | None, repo: Repo | None) -> list[Pla
     return places
 
 
-class _Names:
-    """What repositories are called today and were forked from. That is asked only once their old names have failed."""
-
-    def __init__(self, client: Client, routes: Routes) -> None:
-        self._client, self._routes = client, routes
-        self._known: dict[str, list[str]] = {}
-
-    def with_relatives(self, names: list[str]) -> Iterator[str]:
-        yield from dict.fromkeys(names)
-        for name in dict.fromkeys(names):
-            if name not in self._known:
-                self._known[name] = []
-                with contextlib.suppress(Refused):
-                    found = self._client.get(self._routes.repository.format(repo=name))
-                    self._known[name] = [each["full_name"] for each in (found, found.get("parent")) if each]
-            yield from (relative for relative in self._known[name] if relative not in names)
+def _with_relatives(client: Client, routes: Routes, names: list[str]) -> Iterator[str]:
+    """The relatives are asked for only once the names themselves have failed."""
+    yield from dict.fromkeys(names)
+    for name in dict.fromkeys(names):
+        yield from (relative for relative in _relatives(client, routes, name) if relative not in names)
 
 
-def _for_branch(
-    client: Client, routes: Routes, base: str, checkout: Checkout, names: _Names, repo: Repo | None
-) -> tuple[int | None, str]:
+@functools.cache
+def _relatives(client: Client, routes: Routes, name: str) -> list[str]:
+    """What a repository is called today, and what it was forked from."""
+    with contextlib.suppress(Refused):
+        found = client.get(routes.repository.format(repo=name))
+        return [each["full_name"] for each in (found, found.get("parent")) if each]
+    return []
+
+
+def _for_branch(client: Client, routes: Routes, base: str, checkout: Checkout, repo: Repo | None) -> tuple[int, str]:
     """The pull request of the branch that a plain `git push` updates. For any other, also why it was chosen."""
     homes = [remote.place.repo for remote in checkout.remotes if remote.place] or [base]
     for branch in checkout.branch_names:
         asked = set()
-        for owner in (home.split("/")[0] for home in names.with_relatives([*homes, base])):
+        for owner in (home.split("/")[0] for home in _with_relatives(client, routes, [*homes, base])):
             if owner not in asked and (number := _open_for(client, routes, base, owner, branch)):
                 if branch not in (checkout.pushes_to, checkout.branch):
                     return number, _why_followed(repo, checkout, branch, number)
@@ -111,7 +107,7 @@ def _for_branch(
                     return number, f"#{number} is from {owner}:{branch}, though `git push` here goes to {homes[0]}."
                 return number, ""
             asked.add(owner)
-    return None, ""
+    return 0, ""
 
 
 def _why_followed(repo: Repo | None, checkout: Checkout, followed: str, number: int) -> str:
@@ -124,16 +120,15 @@ def _why_followed(repo: Repo | None, checkout: Checkout, followed: str, number: 
 
 
 def _open_for(client: Client, routes: Routes, base: str, owner: str, branch: str) -> int | None:
+    label = f"{owner}:{branch}"
     try:
-        pulls = client.get(routes.pulls.format(repo=base), head=f"{owner}:{branch}", state="open", per_page=100)
+        pulls = client.get(routes.pulls.format(repo=base), head=label, state="open", per_page=100)
     except Refused as refusal:
         if refusal.status == 404:
             return None
         raise
     # GitHub passes over a filter that it cannot use, such as an owner who is no more.
-    ours = (
-        pull for pull in pulls if pull["head"].get("label", f"{owner}:{branch}").lower() == f"{owner}:{branch}".lower()
-    )
+    ours = (pull for pull in pulls if pull["head"].get("label", label).lower() == label.lower())
     numbers = [int(pull["number"]) for pull in ours if pull["head"]["ref"] == branch]
     if len(numbers) > 1:
         raise BadInput.worded("several_open", branch, numbers)

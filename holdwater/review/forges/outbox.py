@@ -1,6 +1,5 @@
 """A saved review as a forge. Replies go to a file, and count as posted when the review is read again."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from holdwater.core.errors import RemoteFailed
 from holdwater.core.values import Limits, Routes
 from holdwater.review.forges import saved
 from holdwater.review.model import markers
-from holdwater.review.model.pull_request import Author, Check, Message, PullRequest, Thread
+from holdwater.review.model.pull_request import Author, Message, PullRequest
 from holdwater.review.model.records import Source
 
 VERSION = 1
@@ -44,14 +43,10 @@ class Outbox:
         state.save(self._path, VERSION, {"replies": replies})
         return self._url(len(replies) - 1)
 
-    def resolve(self, thread: Thread) -> None:
-        raise RemoteFailed("A saved review holds no state to change.", "Resolve the thread on GitHub.")
+    def _refuse(self, *_: object, **__: object) -> None:
+        raise RemoteFailed("A saved review has no way to GitHub.", "Do that on GitHub.")
 
-    def rerun(self, checks: Sequence[Check]) -> None:
-        raise RemoteFailed("A saved review has no way to CI.", "Rerun the check on GitHub.")
-
-    def request_review(self, login: str) -> None:
-        raise RemoteFailed("A saved review has no way to its reviewers.", "Ask them on GitHub.")
+    resolve = rerun = request_review = _refuse  # a saved review's plan holds none of them
 
     def forget_posted(self, pr: PullRequest) -> None:
         """The outbox is what the user is told to post, so a reply leaves it once the saved review shows it."""

@@ -21,7 +21,10 @@ def number(value: object) -> int | None:
     return value if isinstance(value, int) and not isinstance(value, bool) else None
 
 
-def part(value: object) -> Raw:
+def part(value: object, *keys: str) -> Raw:
+    """The mapping that these keys lead to, or an empty one."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
 
 
@@ -91,14 +94,13 @@ def thread(comments: list[Raw], node: Raw, pending_reviews: Collection[int] = ()
 def pull_request(raw: Raw) -> PullRequest:
     """Without its comments, and without a viewer."""
     head = part(raw.get("head"))
-    fork = part(head.get("repo"))
     return PullRequest(
-        repo=text(part(part(raw.get("base")).get("repo")).get("full_name")) or None,
+        repo=text(part(raw, "base", "repo").get("full_name")) or None,
         number=number(raw.get("number")),
         author=author(raw).login if raw.get("user") else None,
         viewer=None,
         state="merged" if raw.get("merged") or raw.get("merged_at") else text(raw.get("state")).lower() or "open",
-        head=Head(text(head.get("ref")), text(head.get("sha")), text(fork.get("full_name"))),
+        head=Head(text(head.get("ref")), text(head.get("sha")), text(part(head, "repo").get("full_name"))),
         title=text(raw.get("title")),
         description=text(raw.get("body")),
         base=text(part(raw.get("base")).get("ref") or raw.get("baseRefName")),

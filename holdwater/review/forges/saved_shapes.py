@@ -24,11 +24,9 @@ _REST_NAMES = {
     "diffSide": "side",
     "startDiffSide": "start_side",
 }
-_CAPITALS = {name: name[0].lower() + name[1:] for name in ("IsResolved", "IsOutdated", "Comments", "Nodes", "Body")}
-_CAPITALS |= {
-    name: name[0].lower() + name[1:] for name in ("Path", "Line", "Author", "Login", "CreatedAt", "UpdatedAt")
-}
-_MCP_NAMES = {**_CAPITALS, "ID": "id", "URL": "url", "is_resolved": "isResolved", "is_outdated": "isOutdated"}
+_CAPITALS = ("IsResolved", "IsOutdated", "Comments", "Nodes", "Body", "Path", "Line", "Author", "Login")
+_MCP_NAMES = {name: name[0].lower() + name[1:] for name in (*_CAPITALS, "CreatedAt", "UpdatedAt")}
+_MCP_NAMES |= {"ID": "id", "URL": "url", "is_resolved": "isResolved", "is_outdated": "isOutdated"}
 
 
 def respelled(value: Any) -> Any:

@@ -23,10 +23,7 @@ def checks(nodes: Iterable[object]) -> tuple[Check, ...]:
 
 
 def _check(node: Raw) -> Check:
-    run, url = (
-        part(part(node.get("checkSuite")).get("workflowRun")),
-        text(node.get("detailsUrl") or node.get("targetUrl")),
-    )
+    run, url = part(node, "checkSuite", "workflowRun"), text(node.get("detailsUrl") or node.get("targetUrl"))
     # `databaseId` is a 32-bit number by the schema, and ids have outgrown that. An Actions address has both.
     in_url = re.search(r"/actions/runs/(\d{1,18})/jobs?/(\d{1,18})", url) if "name" in node else None
     workflow = text(part(run.get("workflow")).get("name") or node.get("workflowName"))
@@ -43,7 +40,7 @@ def _check(node: Raw) -> Check:
 
 
 def merge(pull: Raw) -> Merge:
-    asked = (part(part(node).get("requestedReviewer")) for node in part(pull.get("reviewRequests")).get("nodes") or ())
+    asked = (part(node, "requestedReviewer") for node in part(pull, "reviewRequests").get("nodes") or ())
     return Merge(
         mergeable=text(pull.get("mergeable")),
         status=text(pull.get("mergeStateStatus")),
