@@ -20,9 +20,7 @@ def folder_for(repo: Repo | None) -> Path:
 
     An agent's commands run now inside its sandbox and now outside, so what one wrote elsewhere is brought along.
     """
-    name = (
-        Path("repositories", digest.of(str(repo.common_dir))) if repo else Path("folders", digest.of(str(Path.cwd())))
-    )
+    name = Path("repositories" if repo else "folders", digest.of(str(repo.common_dir if repo else Path.cwd())))
     usual = [repo.common_dir / "holdwater"] if repo else []
     if repo and not places.named() and places.can_write(str(repo.common_dir)):
         folder = usual[0]
@@ -59,11 +57,7 @@ def cache_folder() -> Path:
 
 def require_writable(repo: Repo, command: str) -> None:
     if not places.can_write(str(repo.common_dir)):
-        raise Gate(
-            f"`{command}` writes to {repo.common_dir}, which is read-only here.",
-            "Ask for write access to that folder, or for leave to run this command outside the sandbox."
-            f" If that run finds no plan, set HOLDWATER_STATE={cache_folder()} for it and for all later ones.",
-        )
+        raise Gate.worded("read_only", command, repo.common_dir, cache_folder())
 
 
 def load(path: Path, version: int) -> dict[str, Any] | None:

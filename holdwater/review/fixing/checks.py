@@ -1,7 +1,7 @@
 """Runs the project's own commands, each under the guard, and remembers which have passed on which tree."""
 
 import functools
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from holdwater.core import cli, digest, process, render, secrets, text, waiting
@@ -18,6 +18,7 @@ _REMEMBERED = 200
 _WORTH_A_SECOND_RUN = 300  # seconds
 _PASSED, _NO_WORSE = 0, -2
 _NARROW = "Tell the user. Mend that first, or narrow the check with `assess --verify CMD` and confirm again."
+Redness = tuple[int, list[str]]  # a command's exit code, and its failing tests
 
 
 class Before(NamedTuple):
@@ -44,7 +45,7 @@ class Checks:
         if not ran.ok and "pre-commit" in line and self.tree != earlier:  # it fails whenever it reformats
             ran = self._guarded(line, free)
         if not ran.ok:
-            self._require_no_worse(command, files, ran, before, step)
+            self._require_no_worse(line, ran, lambda: self._as_before(command, files, before), step)
         self.remember(line, self.tree, _PASSED if ran.ok else _NO_WORSE)
         return ran.ok
 
@@ -95,19 +96,13 @@ class Checks:
         self._session.outcomes = dict([*self._session.outcomes.items(), (key, outcome)][-_REMEMBERED:])
         self._session.save()
 
-    def _require_no_worse(
-        self, command: Command, files: Sequence[str], ran: process.Ran, before: Before, step: str
-    ) -> None:
+    def _require_no_worse(self, line: str, ran: process.Ran, as_before: Callable[[], Redness], step: str) -> None:
         """Whether the failure is the fix's doing, by the same command in a copy without the fix."""
-        line = line_for(command, files, self._root) or ""
         if ran.timed_out or ran.code == 127:
             raise self.failure(line, ran, step)
         if ran.seconds > _WORTH_A_SECOND_RUN:
-            raise self.failure(
-                line, ran, step, "It is too slow to run again without the fix, so it may have been red before."
-            )
-        code, were_red = self.as_before(command, files, before)
-        are_red = red_tests.named_in(ran.output)
+            raise self.failure(line, ran, step, render.message("too_slow_to_compare"))
+        (code, were_red), are_red = as_before(), red_tests.named_in(ran.output)
         if code == 0:
             raise self.failure(line, ran, step, "It passes without this fix.")
         if were_red and (new := red_tests.new(were_red, are_red)):
@@ -115,26 +110,32 @@ class Checks:
         if code != ran.code:
             raise self.failure(line, ran, step)
         if not (were_red and are_red):
-            raise self.failure(
-                line, ran, _NARROW, "It was already failing before this fix: it fails too in a copy without it."
-            )
-        self._space.warnings.say(
-            f"`{line}` still fails, as it did before the fix: {text.some(are_red)}. Tell the user."
-        )
+            raise self.failure(line, ran, _NARROW, render.message("failed_before"))
+        self._space.warnings.say(render.message("still_red", line, are_red))
 
-    def as_before(self, command: Command, files: Sequence[str], before: Before) -> tuple[int, list[str]]:
-        """Its exit code and its failing tests."""
-        others = {
-            p: m for p, m in self.tree.fingerprints.items() if self._baseline.is_users(p) and p not in before.undone
-        }
+    def _as_before(self, command: Command, files: Sequence[str], before: Before) -> Redness:
+        users = {path: mark for path, mark in self.tree.fingerprints.items() if self._baseline.is_users(path)}
+        others = {path: mark for path, mark in users.items() if path not in before.undone}
         key = digest.of("before", command.run, files, before.base or self.tree.head, others)
         if key not in self._session.outcomes:
             with waiting.on("It failed. Running it in a copy without the fix, to see whether it failed before"):
-                line = functools.partial(line_for, command, files)
-                tried = trial.without(self._space, self.tree, before.undone, line, base=before.base)
-            self._store(key, [tried.code, red_tests.named_in(tried.output)])
+                self._store(key, self._in_a_copy(command, files, before))
         code, were_red = self._session.outcomes[key]
         return code, were_red
+
+    def holds_in_a_copy(self, command: Command, files: Sequence[str], undone: Collection[str], before: Before) -> bool:
+        """It holds if it passes, or has no new failing test."""
+        with waiting.on(f"Running {command.run} in a copy {'without' if undone else 'with'} the uncommitted changes"):
+            code, are_red = self._in_a_copy(command, files, Before(undone))
+        if code == 0 or not are_red:
+            return code == 0
+        code_before, were_red = self._as_before(command, files, before)
+        return code == code_before and not red_tests.new(were_red, are_red)
+
+    def _in_a_copy(self, command: Command, files: Sequence[str], without: Before) -> Redness:
+        line = functools.partial(line_for, command, files)
+        tried = trial.without(self._space, self.tree, without.undone, line, base=without.base)
+        return tried.code, red_tests.named_in(tried.output)
 
 
 def before_commit(draft: Draft) -> tuple[Draft, list[str]]:
@@ -155,9 +156,8 @@ def pass_on(draft: Draft, tree_id: str) -> None:
     checks = Checks(space, draft.tree)
     after = Tree(tree_id, "", {path: change for path, change in draft.tree.changes.items() if path not in files})
     for command in space.plan.settings.verify or ():
-        if (line := line_for(command, files, space.repo.root)) and (
-            outcome := checks.outcome(line, draft.tree)
-        ) is not None:
+        line = line_for(command, files, space.repo.root)
+        if line and (outcome := checks.outcome(line, draft.tree)) is not None:
             checks.remember(line, after, outcome)
 
 
@@ -168,26 +168,14 @@ def on_head(space: Workspace, commands: Sequence[Command], files: Sequence[str],
     lines = {command: line for command in commands if (line := line_for(command, files, space.repo.root))}
     due = {command: line for command, line in lines.items() if checks.outcome(line, committed) is None}
     step = "Mend it with a follow-up `commit ID`, then publish again. Nothing was pushed or posted."
+    before = Before(others, base)
     for command, line in due.items():
-        if others and _holds_in_a_copy(space, checks, command, files, Before(others, base)):
+        if others and checks.holds_in_a_copy(command, files, others, before):
             checks.remember(line, committed, _PASSED)
             continue
-        checks.require(command, files, (), Before(others, base), step)
-        if others and _holds_in_a_copy(space, checks, command, files, Before(others, base), beside_them=True):
+        checks.require(command, files, (), before, step)
+        if others and checks.holds_in_a_copy(command, files, (), before):
             raise CheckFailed.worded("needs_uncommitted_work", line, others)
         if others:
             space.warnings.say(render.message("cannot_pass_in_a_copy", line, others))
     return bool(due)
-
-
-def _holds_in_a_copy(
-    space: Workspace, checks: Checks, command: Command, files: Sequence[str], before: Before, beside_them: bool = False
-) -> bool:
-    """Without the uncommitted changes, or else beside them. It holds if it passes, or has no new failing test."""
-    with waiting.on(f"Running {command.run} in a copy {'with' if beside_them else 'without'} the uncommitted changes"):
-        line = functools.partial(line_for, command, files)
-        tried = trial.without(space, checks.tree, () if beside_them else before.undone, line)
-    if tried.code == 0 or not (are_red := red_tests.named_in(tried.output)):
-        return tried.code == 0
-    code, were_red = checks.as_before(command, files, before)
-    return code == tried.code and not red_tests.new(were_red, are_red)

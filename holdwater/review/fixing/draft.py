@@ -103,9 +103,8 @@ def _is_unsettled(draft: Draft, path: str) -> bool:
 def _refuse_hand_edits(draft: Draft, changed: list[str]) -> None:
     """Where no rule rebuilds a generated file, nothing can show that its change is a generator's."""
     files, planned = set(draft.files), {path for entry in draft.group for path in entry.files}
-    locks = {
-        path for path in changed if (source := generated.manifest_of(path)) and (source in files or path in planned)
-    }
+    locks = {path for path in changed if generated.manifest_of(path) in files}
+    locks |= set(filter(generated.manifest_of, planned))
     unruled = [path for path in changed if not draft.is_output(path) and path not in locks]
     if made := generated.explain(draft.space.repo, unruled, ()):
         raise generated.refusal(made, "was changed by hand", "Undo that, or leave it out with --without PATH.")
@@ -136,10 +135,6 @@ def require_each_item_served(draft: Draft, changed: Collection[str]) -> None:
 def require_no_weakening(draft: Draft, weakenings: Sequence[str], reason: str) -> Draft:
     """A red check is easily turned green by making it say less."""
     if weakenings and not reason.strip():
-        raise Gate(
-            "This fix of a check weakens a test, or the check itself.",
-            "Fix the code instead. If the test was wrong, tell the user, and add --weakens REASON.",
-            output="\n".join(f"- {line}" for line in weakenings),
-            data={"weakens": list(weakenings)},
-        )
+        listed = "\n".join(f"- {line}" for line in weakenings)
+        raise Gate.worded("weakens", output=listed, data={"weakens": list(weakenings)})
     return draft._replace(weakens=reason.strip())
