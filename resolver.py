@@ -69,9 +69,7 @@ def assess(session: Session, decided: list[Entry], checks: list[str], request_re
     from holdwater.review.planning import plan, presentation
 
     changes = plan.merge(session, decided, config.COMMIT)
-    session.plan = plan.make(
-        session, plan.Asked(checks, request_review, cli.on_terminal()), changes, settings_of, config.COMMIT
-    )
+    session.plan = plan.make(session, checks, request_review, changes, settings_of, config.COMMIT)
     session.save()
     return presentation.describe(session, session.plan, config.COMMIT)
 
@@ -267,7 +265,7 @@ def run_commit(options: argparse.Namespace) -> cli.Result:
     from holdwater.review.fixing import verdicts
     from holdwater.review.fixing.commit import existing, words
     from holdwater.review.fixing.draft import begin
-    from holdwater.review.planning import approval, replies
+    from holdwater.review.planning import approval
 
     passed: list[str] = []
     with workspace() as space:
@@ -282,7 +280,7 @@ def run_commit(options: argparse.Namespace) -> cli.Result:
         if verdict:
             verdicts.cite(draft, verdict, made[0].sha)
     data = {"sha": made[0].sha, "subject": made[0].subject, "files": made[1], "ids": [e.id for e in draft.group]}
-    more = {"verified": passed, "reworded": replies.reworded(space.session.open_entries), "warnings": space.warnings}
+    more = {"verified": passed, "reworded": space.session.reworded, "warnings": space.warnings}
     return cli.shown("review/committed.md", data | more | next_step(space.session))
 
 

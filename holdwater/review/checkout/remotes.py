@@ -56,11 +56,9 @@ def read(repo: Repo) -> Checkout:
         for name in dict.fromkeys([*preferred, *sorted(named, key=lambda name: name != "origin")])
         if name and name != "."
     }
-    tracks = config.get(f"branch.{branch}.merge", "")
+    tracks, default = config.get(f"branch.{branch}.merge", ""), _default(remotes, config)
     pushes_to = _pushes_to(branch, next(iter(remotes), ""), config)
-    return Checkout(
-        branch, tracks, remotes.get(tracked or ""), (*remotes.values(),), pushes_to, _default(remotes, config)
-    )
+    return Checkout(branch, tracks, remotes.get(tracked or ""), (*remotes.values(),), pushes_to, default)
 
 
 def _pushes_to(branch: str | None, remote: str, config: dict[str, str]) -> str | None:

@@ -7,20 +7,11 @@ from typing import NamedTuple
 from holdwater.core import digest, text
 from holdwater.review.model import markers
 from holdwater.review.model.pull_request import Check, PullRequest
+from holdwater.review.model.records import Blocker
 
 _LIMITED = re.compile(
     r"(?i)rate.?limit(?:ed| exceeded| reached)|(?:usage|review) limits? |reached (?:your|their) .{0,30}quota"
 )
-
-
-class Blocker(NamedTuple):
-    kind: str
-    detail: str
-    passing: bool = False  # it may go with nobody doing anything, so it is worth waiting for
-
-    @property
-    def as_json(self) -> dict[str, str]:
-        return {"kind": self.kind, "detail": self.detail}
 
 
 class Here(NamedTuple):
@@ -56,11 +47,8 @@ def objectors(pr: PullRequest) -> list[str]:
 def of(pr: PullRequest, here: Here) -> list[Blocker]:
     known = [*_in_our_hands(pr, here), *_checks(pr, here), *_reviews(pr, here), *_merge(pr)]
     if pr.merge.status in ("BLOCKED", "UNSTABLE") and not known:
-        return [
-            Blocker(
-                "unknown", "GitHub holds it back, perhaps for a required check that has not reported.", here.is_recent
-            )
-        ]
+        detail = "GitHub holds it back, perhaps for a required check that has not reported."
+        return [Blocker("unknown", detail, here.is_recent)]
     return known
 
 
@@ -68,9 +56,8 @@ def _in_our_hands(pr: PullRequest, here: Here) -> Iterator[Blocker]:
     if pr.state != "open":
         yield Blocker("unknown", f"The pull request is {pr.state}.")
     if here.findings:
-        yield Blocker(
-            "findings", f"{text.count(here.findings, 'finding or unsure line', 'findings or unsure lines')} to answer."
-        )
+        waiting = text.count(here.findings, "finding or unsure line", "findings or unsure lines")
+        yield Blocker("findings", f"{waiting} to answer.")
     if here.unpushed:
         yield Blocker("unpushed", "This branch has commits that are not pushed.")
     if pr.merge.draft:
@@ -99,9 +86,7 @@ def _reviews(pr: PullRequest, here: Here) -> Iterator[Blocker]:
     elif pr.merge.decision == "REVIEW_REQUIRED":
         yield Blocker("approval", "It needs an approving review.")
     if pr.merge.status == "BLOCKED" and (threads := sum(not thread.resolved for thread in pr.threads)):
-        yield Blocker(
-            "unresolved", f"{text.count(threads, 'thread')} not resolved, which the branch's rules may ask for."
-        )
+        yield Blocker("unresolved", f"{text.count(threads, 'thread')} not resolved, as the branch's rules may require.")
     if pr.head.sha:
         yield from _bots(pr, here.is_recent)
 

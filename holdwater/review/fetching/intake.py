@@ -13,7 +13,6 @@ from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Api, Limits
 from holdwater.review.ci import blockers
-from holdwater.review.ci.blockers import Blocker
 from holdwater.review.fetching import failures, readiness
 from holdwater.review.fetching.failures import Failure
 from holdwater.review.findings.filter import Sifted
@@ -21,7 +20,7 @@ from holdwater.review.findings.ledger import Ledger
 from holdwater.review.forges import Forge, saved
 from holdwater.review.forges.outbox import Outbox
 from holdwater.review.model.pull_request import Item, PullRequest, Skipped
-from holdwater.review.model.records import SERIOUS, Finding, Hold, Source
+from holdwater.review.model.records import SERIOUS, Blocker, Finding, Hold, Source
 from holdwater.review.state import fetched
 from holdwater.review.state.session import Session, for_source
 

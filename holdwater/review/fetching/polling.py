@@ -7,12 +7,12 @@ from holdwater.core import cli
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Api
 from holdwater.review.ci import blockers
-from holdwater.review.ci.blockers import Blocker
 from holdwater.review.fetching import failures, intake, readiness
 from holdwater.review.findings.filter import sift
 from holdwater.review.forges import RateLimited, locate
 from holdwater.review.forges.github import GitHub
 from holdwater.review.model.pull_request import PullRequest
+from holdwater.review.model.records import Blocker
 from holdwater.review.state import branch
 from holdwater.review.state import session as sessions
 from holdwater.review.state.session import Session

@@ -42,19 +42,16 @@ def _unpushed_and_lagging(session: Session, sha: str) -> tuple[bool, bool]:
         return False, False
     repo, pushed = session.repo, branch.tracking_tip(session)
     unpushed = not any(commits.is_ancestor(repo, "HEAD", tip) for tip in (sha, pushed) if tip)
-    lagging = bool(pushed and session.source.host and repo.commit_of(sha)) and not commits.is_ancestor(
-        repo, pushed or "", sha
-    )
-    return unpushed, lagging
+    if not (pushed and session.source.host and repo.commit_of(sha)):
+        return unpushed, False
+    return unpushed, not commits.is_ancestor(repo, pushed, sha)
 
 
 def behind(session: Session) -> list[str]:
     """Said at `fetch`, before old code is judged. A saved review may itself be the older of the two."""
-    sha = session.head.get("sha")
-    if not (sha and session.checkout and branch.is_checked_out(session)) or commits.is_ancestor(
-        session.repo, sha, "HEAD"
-    ):
+    repo, sha = session.checkout, session.head.get("sha")
+    if not (repo and sha and branch.is_checked_out(session)) or commits.is_ancestor(repo, sha, "HEAD"):
         return []
-    if session.source.host or not session.repo.commit_of(sha) or commits.is_ancestor(session.repo, "HEAD", sha):
+    if session.source.host or not repo.commit_of(sha) or commits.is_ancestor(repo, "HEAD", sha):
         return [f"The checkout lacks the newest commit, {sha[:7]}: `git pull --rebase` before you judge the code."]
     return []

@@ -111,10 +111,6 @@ class Entry(NamedTuple):
         return self.reason if self.agreed is None else self.agreed
 
     @property
-    def is_reworded(self) -> bool:
-        return self.is_owed_a_reply and self.words != self.words_agreed
-
-    @property
     def is_owed_a_reply(self) -> bool:
         return self.finding.is_comment and self.decision != "skip" and self.reply is None
 
@@ -180,3 +176,13 @@ class Watch(NamedTuple):
     expected: Sequence[str] = []  # those that reported on the one before
     reruns: Sequence[Sequence[Any]] = []  # the check's id, its run's number and the time, for each that we asked for
     objectors: Sequence[str] = []  # those whose request for changes stands
+
+
+class Blocker(NamedTuple):
+    kind: str
+    detail: str
+    passing: bool = False  # it may go with nobody doing anything, so it is worth waiting for
+
+    @property
+    def as_json(self) -> dict[str, str]:
+        return {"kind": self.kind, "detail": self.detail}

@@ -98,9 +98,7 @@ def _require_rerunnable(check: Finding, node: Node, session: Session) -> None:
     if session.source.files or not check.comment_id:
         node.fail(f"{check.author} cannot be rerun from here", "Have the user rerun it where it ran, and `skip` it.")
     if sum(id == check.id for id, *_ in session.watch.reruns) >= _MOST_RERUNS:
-        raise Gate(
-            f"{check.author} has been rerun twice on this commit.", "Look for a cause in the code, or tell the user."
-        )
+        raise Gate.worded("rerun_twice", check.author)
 
 
 def _finding(id: Node, fetched: Fetched) -> Finding:

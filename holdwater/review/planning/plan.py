@@ -1,7 +1,6 @@
 """Turns decisions into the plan that the user approves."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from holdwater.core import cli, digest
 from holdwater.core.errors import Gate
@@ -13,6 +12,8 @@ from holdwater.review.model.records import Entry, Plan
 from holdwater.review.planning import approval
 from holdwater.review.state import branch
 from holdwater.review.state.session import Session
+
+_AGREED_TO = ("reason", "files", "group", "subject", "resolve", "commit")  # beside the decision and the thread
 
 
 def without_dismissals(session: Session, decided: Sequence[Entry]) -> list[Entry]:
@@ -95,49 +96,38 @@ def _differences(old: Entry | None, new: Entry) -> list[str]:
         return [f"added ({new.decision})"]
     if old.decision != new.decision:
         return [f"{old.decision} -> {new.decision}"]
-    changed = [
-        name
-        for name in ("reason", "files", "group", "subject", "resolve", "commit")
-        if getattr(old, name) != getattr(new, name)
-    ]
+    changed = [name for name in _AGREED_TO if getattr(old, name) != getattr(new, name)]
     if old.finding.text != new.finding.text:
         changed.append("thread")
     return [f"changed {', '.join(changed)}"] if changed else []
 
 
-class Asked(NamedTuple):
-    """What `assess` was given beside the decisions."""
-
-    verify: Sequence[str]
-    request_review: bool
-    by_hand: bool
-
-
-def make(session: Session, asked: Asked, changes: list[str], load: Load, style: CommitFormat) -> Plan:
+def make(
+    session: Session, verify: list[str], request_review: bool, changes: list[str], load: Load, style: CommitFormat
+) -> Plan:
     """The id covers all that the user is shown, so that their yes cannot be spent on anything else."""
     repo, entries, earlier = session.repo, session.open_entries, session.plan
     # A follow-up to a finished plan needs no new decision, but it does need a yes to commands that have changed.
     if not (entries or (earlier and (earlier.id != session.confirmed or approval.is_stale(session, earlier, load)))):
         raise Gate("There is nothing to plan.", "Give `assess` a file of decisions on what `fetch` listed.")
-    verify = list(asked.verify or (earlier.verify if earlier else ()))
+    verify = verify or (earlier.verify if earlier else [])
     rules, detected = _rules(session, verify, load)
-    request = asked.request_review or bool(earlier and earlier.request_review)
+    request = request_review or bool(earlier and earlier.request_review)
     reviewers = list(session.watch.objectors) if (request or rules.request_review) and session.source.host else []
     here = "" if session.head.get("branch") else repo.branch() or "HEAD"
     base = branch.last_seen_tip(session) if session.groups() else None
     others = commits.others(repo, base, session.entries.values(), style) if base else []
     carried = [[commit.sha, commit.lines[0]] for commit in others]
+    by_hand = cli.on_terminal()
     scripts, basis = toolchain.scripts_behind(repo.root, rules.commands), approval.basis(repo.root)
-    plan = Plan("", rules, basis, detected, scripts, verify, asked.by_hand, here, carried, changes, request, reviewers)
+    plan = Plan("", rules, basis, detected, scripts, verify, by_hand, here, carried, changes, request, reviewers)
     if earlier and not changes and _covers(repo, earlier, plan, others):
         return plan._replace(id=earlier.id, changes=earlier.changes)
     return plan._replace(id="p" + digest.of(session.source[:3], _decided(entries), _terms(plan), carried, length=9))
 
 
 def _decided(entries: list[Entry]) -> dict[str, object]:
-    return {
-        e.id: (e.finding.text, e.decision, e.reason, e.files, e.group, e.subject, e.resolve, e.commit) for e in entries
-    }
+    return {e.id: [e.finding.text, e.decision, *(getattr(e, name) for name in _AGREED_TO)] for e in entries}
 
 
 def _rules(session: Session, verify: Sequence[str], load: Load) -> tuple[Settings, bool]:

@@ -21,6 +21,7 @@ NO_PLAN: dict[str, Any] = {"plan_id": None, "push_to": None} | dict.fromkeys(_LI
 def describe(session: Session, plan: Plan, style: CommitFormat) -> dict[str, Any]:
     """As JSON, which is also all that its template shows. Each part that is `agreed` was in the user's last yes."""
     groups, entries = session.groups(), session.open_entries
+    steps = _steps(plan) if groups or not entries else []
     agreed = session.baseline.agreed if session.baseline else ()
     return {
         "plan_id": plan.id,
@@ -31,7 +32,9 @@ def describe(session: Session, plan: Plan, style: CommitFormat) -> dict[str, Any
         "request_review": list(plan.reviewers),
         "skipped": [_about(entry) for entry in entries if entry.decision == "skip"],
         "undecided": session.undecided,
-        **_what_runs(session, plan, bool(groups) or not entries),
+        "commands": [step["run"] for step in steps],
+        "steps": steps,
+        "hooks": git_hooks.shown(session.repo) if groups else [],
         "commands_agreed": digest.of(plan.settings, plan.scripts) in agreed,
         "co_authors": list(dict.fromkeys(name for g in groups for name in message.co_authors(g, plan, style))),
         "push_to": branch.destination_name(session) if groups else None,
@@ -41,12 +44,6 @@ def describe(session: Session, plan: Plan, style: CommitFormat) -> dict[str, Any
         "outbox": bool(session.source.files),
         "warnings": _warnings(session, plan),
     }
-
-
-def _what_runs(session: Session, plan: Plan, anything: bool) -> dict[str, Any]:
-    steps = _steps(plan) if anything else []
-    hooks = git_hooks.shown(session.repo) if session.groups() else []
-    return {"commands": [step["run"] for step in steps], "steps": steps, "hooks": hooks}
 
 
 def _steps(plan: Plan) -> list[dict[str, Any]]:

@@ -1,17 +1,11 @@
 """The one thing to do next."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from holdwater.core import cli, text
-from holdwater.review.model.records import Entry
+from holdwater.review.model.records import Blocker, Entry
 from holdwater.review.planning import approval
 from holdwater.review.state.session import Session
-
-if TYPE_CHECKING:
-    from holdwater.review.ci.blockers import Blocker
 
 
 def next_step(session: Session) -> str:

@@ -1,7 +1,7 @@
 """What a reply says, and the marker by which it is known again."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from holdwater.core import render, secrets, text
@@ -23,11 +23,6 @@ def words(entry: Entry, commits: Sequence[str], openings: Mapping[str, str]) -> 
     reason = secrets.mask(text.visible(entry.words)).replace("<!-- holdwater", "&lt;!-- holdwater")
     opening = openings[entry.decision].replace("{commit}", ", ".join(commits)) if entry.decision in openings else None
     return render.render("review/reply.md", entry=entry, opening=opening, reason=reason, commits=commits).strip()
-
-
-def reworded(entries: Iterable[Entry]) -> list[dict[str, str]]:
-    """The replies still to post whose words are no longer those that the user said yes to."""
-    return [{"id": e.id, "agreed": e.words_agreed, "now": e.words} for e in entries if e.is_reworded]
 
 
 def resolves(entry: Entry, session: Session) -> bool:

@@ -84,7 +84,7 @@ def _post(job: Publication, pushed: Pushed, due: list[tuple[Entry, list[str]]]) 
     session, citing = job.space.session, {entry.id for entry, commits in due if commits}
     posts, refusals = replies.posts(due, job.space.plan.settings.openings), []
     if job.dry_run:
-        reworded = {change["id"] for change in replies.reworded(session.open_entries)}
+        reworded = {change["id"] for change in session.reworded}
         for post in posts:
             job.tell(("replies", post._asdict() | {"reworded": not reworded.isdisjoint(post.ids)}))
         return []

@@ -13,7 +13,7 @@ from holdwater.review.findings.ledger import Ledger
 from holdwater.review.fixing.workspace import Workspace
 from holdwater.review.forges import Doubt, Forge
 from holdwater.review.model.records import Hold
-from holdwater.review.planning import progress, replies
+from holdwater.review.planning import progress
 from holdwater.review.publishing.destination import Destination
 from holdwater.review.state.session import Session
 
@@ -84,7 +84,7 @@ def outcome(space: Workspace, events: Iterable[Event], dry_run: bool) -> dict[st
         "dry_run": preview if dry_run else None,
         "reran": told["reran"],
         "requested": told["requested"],
-        "reworded": replies.reworded(session.open_entries),
+        "reworded": session.reworded,
         "warnings": space.warnings,
         "next": cli.command("publish") if dry_run and not session.held else progress.next_step(session),
     }

@@ -75,6 +75,12 @@ class Session:
         return [id for id in self.unsure if id not in self.entries or self.entries[id].done]
 
     @property
+    def reworded(self) -> list[dict[str, str]]:
+        """The replies still to post whose words are no longer those that the user said yes to."""
+        changed = (e for e in self.open_entries if e.is_owed_a_reply and e.words != e.words_agreed)
+        return [{"id": entry.id, "agreed": entry.words_agreed, "now": entry.words} for entry in changed]
+
+    @property
     def decisions_file(self) -> Path:
         return self.folder / "decisions.yaml"
 
@@ -182,12 +188,10 @@ def _entry(stored: dict[str, Any]) -> Entry:
 
 
 def _plan(stored: dict[str, Any]) -> Plan:
-    commands = {
-        key: tuple(
-            Command(c["run"], tuple(c["paths"]), tuple(c["outputs"]), c.get("folder", ""))
-            for c in stored["settings"][key]
-        )
-        for key in ("verify", "before_push", "regenerate")
-    }
+    commands = {key: tuple(map(_command, stored["settings"][key])) for key in ("verify", "before_push", "regenerate")}
     rules = Settings(**stored["settings"] | commands)
     return Plan(**stored)._replace(settings=rules._replace(notes=tuple(rules.notes)))
+
+
+def _command(stored: dict[str, Any]) -> Command:
+    return Command(**stored)._replace(paths=tuple(stored["paths"]), outputs=tuple(stored["outputs"]))

@@ -7,9 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import bundle, cli, environment, process, render, state, text
+from holdwater.core import bundle, cli, environment, process, render, text
 from holdwater.core.errors import BadInput, Problem
-from holdwater.review.state import session
 
 _EXAMPLE = Path(bundle.ROOT, "examples", "review")
 _SUBJECTS = ("count no empty last page", "end has_next on the last page")
@@ -31,11 +30,8 @@ class _Demo:
         self._script, self._folder, self._quiet, self._root = script, folder, quiet, folder / "pager"
         # Neither the user's hooks and signing, nor a repository that their shell names, may reach in here.
         self._env = dict.fromkeys(name for name in environment.user_environment() if name.startswith("GIT_"))
-        self._env |= {
-            "GIT_CONFIG_GLOBAL": str(folder / "gitconfig"),
-            "GIT_CONFIG_NOSYSTEM": "1",
-            "HOLDWATER_STATE": None,
-        }
+        self._env |= {"GIT_CONFIG_GLOBAL": str(folder / "gitconfig"), "GIT_CONFIG_NOSYSTEM": "1"}
+        self._env["HOLDWATER_STATE"] = None
 
     def set_up(self) -> None:
         shutil.copytree(_EXAMPLE, self._folder, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
@@ -58,7 +54,7 @@ class _Demo:
         fetch = ("fetch", "--from", "../comments.json", "--as", "you")
         self._step("fetch, filter: what needs an answer", *fetch)
         self._step("assess: the decisions become a plan", "assess", "../decisions.yaml")
-        stored = self._stored()
+        stored = self._stored("session")
         fixes = [entry["finding"]["id"] for entry in stored["entries"] if entry["decision"] == "address"]
         self._step("A gate: no commit before the user's yes", "commit", fixes[0], "--suggestion", expect=3)
         self._step("confirm: here the demo says yes for you", "confirm", stored["plan"]["id"])
@@ -74,26 +70,25 @@ class _Demo:
         self._step("Round two: `wait` would now say that a check has failed", *fetch, "--from", "../red.json")
         self._step("The lines of its log that explain it", "log", "../lint.log")
         self._step("assess", "assess", "../second.yaml")
-        stored, source = self._stored(), self._root / "pager.py"
+        stored, source = self._stored("session"), self._root / "pager.py"
         self._step("confirm: one yes a round", "confirm", stored["plan"]["id"])
         source.write_bytes(source.read_bytes().replace(b"DEFAULT_SIZE =", b"DEFAULT_SIZE: int ="))
         self._step("fix, regenerate, verify, commit", "commit", stored["listed"][0])
         self._step("push; a check gets no reply", "publish")
         self._step("`wait` would now say ready", *fetch, "--from", "../green.json")
 
-    def _stored(self) -> dict[str, Any]:
-        return state.load(next(self._root.glob(".git/holdwater/reviews/*/session.json")), session.VERSION) or {}
+    def _stored(self, name: str) -> dict[str, Any]:
+        return dict(json.loads(next(self._root.glob(f".git/holdwater/reviews/*/{name}.json")).read_bytes()))
 
     def _results(self) -> dict[str, Any]:
         pushed = "origin/add-paging~2..origin/add-paging"
         comments = {c["id"]: c for c in json.loads((self._folder / "comments.json").read_bytes())}
-        outbox = json.loads(next(self._root.glob(".git/holdwater/reviews/*/outbox.json")).read_bytes())
         return {
             "commits": self._git("rev-list", "--reverse", pushed).split(),
             "log": self._git("log", "--reverse", "--stat", "--format=%n%h %B", pushed),
             "replies": [
                 {"to": "{user[login]} at {path}:{line}".format(**comments[r["in_reply_to"]]), "body": r["body"]}
-                for r in outbox["replies"]
+                for r in self._stored("outbox")["replies"]
             ],
         }
 

@@ -27,7 +27,7 @@ def report(session: Session | None, load: Load, file: str | None = None) -> cli.
         "confirmed": bool(plan and plan.id == session.confirmed),
         "items": items,
         "unpublished": [entry.id for entry in session.open_entries],
-        "reworded": [{"id": e.id, "now": e.words} for e in session.open_entries if e.is_reworded],
+        "reworded": session.reworded,
         "next": progress.next_step(session),
     }
     lines = [f"Review of {session.source.name}"]
@@ -67,7 +67,9 @@ def _state(session: Session, entry: Entry) -> str:
         return "replied" if entry.reply else "no reply due"
     if entry.unpushed:
         return f"committed as {entry.fixes[-1].sha[:7]}, to push"
-    return "to fix" if entry.waiting else f"to {entry.decision}" if entry.decision in ("skip", "rerun") else "to reply"
+    if entry.decision in ("skip", "rerun"):
+        return f"to {entry.decision}"
+    return "to fix" if entry.waiting else "to reply"
 
 
 def _unfinished(session: Session, step: str) -> str:

@@ -151,9 +151,11 @@ class Walk:
         self._run("assess", str(path))
 
     def _confirm(self) -> bool:
-        if not self._session.open_entries:
+        review = self._session
+        if not review.open_entries:
             return True
-        self._ask_for_a_check()
+        if review.plan and review.groups() and not (review.plan.settings.verify or review.confirmed):
+            self._change_the_checks("No tests were found. A command to run before each commit")
         while True:
             plan = self._run("assess")
             id = plan.data["plan_id"]
@@ -192,15 +194,8 @@ class Walk:
         labelled = {text.one_line(f"{e.id} {e.finding.place} {e.decision}: {e.finding.title}", 100): e for e in entries}
         return labelled[self._screen.choose(question, {str(n): label for n, label in enumerate(labelled, 1)})]
 
-    def _change_the_checks(self) -> None:
-        if command := self._screen.ask("The command to run before each commit, in place of these (optional)"):
-            self._run("assess", verify=[command])
-
-    def _ask_for_a_check(self) -> None:
-        review = self._session
-        if not review.plan or review.plan.settings.verify or review.confirmed or not review.groups():
-            return
-        if command := self._screen.ask("No tests were found. A command to run before each commit (optional)"):
+    def _change_the_checks(self, question: str = "The command to run before each commit, in place of these") -> None:
+        if command := self._screen.ask(f"{question} (optional)"):
             self._run("assess", verify=[command])
 
     def _fix(self, group: list[Entry]) -> str:
