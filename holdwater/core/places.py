@@ -33,9 +33,9 @@ def writable() -> str | None:
 
 
 def _is_own(folder: str) -> bool:
-    return os.path.isdir(folder) and (
-        os.name == "nt" or os.stat(folder).st_uid == os.lstat(folder).st_uid == os.getuid()
-    )
+    if not os.path.isdir(folder):
+        return False
+    return os.name == "nt" or os.stat(folder).st_uid == os.lstat(folder).st_uid == os.getuid()
 
 
 def can_write(folder: str) -> bool:

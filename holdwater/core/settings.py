@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from holdwater.core import state
+from holdwater.core import state, text
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Defaults, Limits
@@ -109,9 +109,7 @@ def _commands(node: Node, *needed: str) -> tuple[Command, ...]:
 
 def _commit(node: Node) -> dict[str, Any]:
     fields = node.fields(("prefix", "sign_off"))
-    return {
-        key: value.flag() if key == "sign_off" else " ".join(value.prose().split()) for key, value in fields.items()
-    }
+    return {key: value.flag() if key == "sign_off" else text.one_line(value.prose()) for key, value in fields.items()}
 
 
 def _openings(node: Node) -> dict[str, str]:

@@ -58,9 +58,7 @@ class Node:
 
     def command(self) -> str:
         if self.stacked:
-            self.fail(
-                f"YAML would join the lines of {self.label} into one", "Put `|` after the key to keep them apart."
-            )
+            self.fail(f"YAML would join the lines of {self.label} into one", "Put `|` after the key to part them.")
         return self.text().strip()
 
     def prose(self) -> str:

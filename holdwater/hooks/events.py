@@ -37,7 +37,7 @@ def _before_an_edit(project: Project, file: str) -> dict[str, str]:
     name = os.path.relpath(os.path.realpath(file), project.root).replace(os.sep, "/")
     if project.may_object_to(name) and (why := project.ask("resolver.py", "status", "--file", name).get("refusal")):
         return {"permissionDecision": "deny", "permissionDecisionReason": str(why)}
-    if project.setting("require_verdict"):
+    if project.requires_verdict:
         project.is_first_time(f"edited {name}")
     if not (project.has_lesson_on(name) and project.is_first_time(f"lesson {name}")):
         return {}
@@ -52,7 +52,7 @@ def _where_things_stand(project: Project) -> dict[str, str]:
 
 
 def _unverified(project: Project) -> str:
-    if project.setting("require_verdict") not in ("true", "yes"):
+    if not project.requires_verdict:
         return ""
     from holdwater.hooks import coverage
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LONGEST = 6000  # characters; an agent puts a longer answer in a file
+_IN_LOCK_FILES = ("lock", "go.sum", "shrinkwrap")
 
 
 class Project:
@@ -36,8 +37,11 @@ class Project:
         """A plain `key: value` line."""
         lines = (_text(f"{self.root}/.holdwater.yaml") or _text(f"{self.root}/.holdwater.yml")).splitlines()
         values = (line.partition(":")[2] for line in lines if line.lower().replace("-", "_").startswith(f"{key}:"))
-        value = next(values, "").partition(" #")[0].strip(" '\"")
-        return value.lower() if value.lower() in ("true", "yes") else value
+        return next(values, "").partition(" #")[0].strip(" '\"")
+
+    @property
+    def requires_verdict(self) -> bool:
+        return self.setting("require_verdict").lower() in ("true", "yes")
 
     def open_plans(self) -> "list[dict[str, Any]]":
         import json
@@ -52,18 +56,11 @@ class Project:
             return bool(plans)
         if any(name in entry["files"] for s in plans for entry in s["entries"]):
             return False
-        folders = [name.rsplit("/", depth)[0] for depth in range(1, name.count("/") + 1)]
-        hints = [
-            name,
-            _text(f"{self.root}/{name}", 2000),
-            *(_text(f"{self.root}/{f}/.gitattributes") for f in ("", *folders)),
-        ]
-        has_rules = any(s["plan"]["settings"]["regenerate"] for s in plans)
-        return (
-            has_rules
-            or "generated" in "".join(hints).lower()
-            or any(w in name for w in ("lock", "go.sum", "shrinkwrap"))
-        )
+        if any(s["plan"]["settings"]["regenerate"] for s in plans) or any(word in name for word in _IN_LOCK_FILES):
+            return True
+        folders = ["", *(name.rsplit("/", depth)[0] for depth in range(1, name.count("/") + 1))]
+        attributes = (_text(f"{self.root}/{folder}/.gitattributes") for folder in folders)
+        return "generated" in "".join([name, _text(f"{self.root}/{name}", 2000), *attributes]).lower()
 
     def has_lesson_on(self, name: str) -> bool:
         shared = _listed(f"{self.root}/{folder}") if (folder := self.setting("lessons")) else []
@@ -71,11 +68,7 @@ class Project:
 
     def remembered(self) -> list[str]:
         """What has been noted in this conversation, on this project."""
-        lines = (
-            line
-            for base in places.existing()
-            for line in _text(f"{base}/conversations/{self._conversation}").split("\n")
-        )
+        lines = "".join(_text(f"{base}/conversations/{self._conversation}") for base in places.existing()).split("\n")
         return [line.removeprefix(f"{self.root} ") for line in lines if line.startswith(f"{self.root} ")]
 
     def is_first_time(self, what: str) -> bool:

@@ -69,8 +69,5 @@ def _download(needs: list[str], folder: Path) -> None:
     python = bundle.python_in(str(folder))
     for step in (["ensurepip"], ["pip", "install", "--quiet", *needs]):
         if not (ran := process.run([python, "-m", *step], folder, timeout=1800)).ok:
-            raise RemoteFailed(
-                "The skill's packages could not be installed.",
-                "That needs the network: in a sandbox, ask for it. Then retry.",
-                output=ran.output,
-            )
+            fix = "That needs the network: in a sandbox, ask for it. Then retry."
+            raise RemoteFailed("The skill's packages could not be installed.", fix, output=ran.output)

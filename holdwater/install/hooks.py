@@ -21,9 +21,8 @@ def update(settings: Path, folder: str | None) -> bool:
         raise BadInput(f"{settings} cannot be read as settings ({error}).", "Mend it; it was not changed.") from None
     if folder:
         ours = Path(bundle.ROOT, "hooks", "hooks.json").read_text("utf-8")
-        for event, groups in json.loads(ours.replace("${CLAUDE_PLUGIN_ROOT}", json.dumps(folder)[1:-1]))[
-            "hooks"
-        ].items():
+        placed = ours.replace("${CLAUDE_PLUGIN_ROOT}", json.dumps(folder)[1:-1])
+        for event, groups in json.loads(placed)["hooks"].items():
             hooks[event] = [*hooks.get(event, ()), *groups]
     hooks = {event: groups for event, groups in hooks.items() if groups or not before["hooks"][event]}
     if hooks == before.get("hooks", {}):

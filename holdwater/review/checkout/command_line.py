@@ -1,6 +1,7 @@
 """The line that a project's command becomes for some files, and whether it could run here."""
 
 import contextlib
+import itertools
 import os
 import re
 import shlex
@@ -20,6 +21,8 @@ _OWN_KIND = {
     r"\brustfmt\b": ("*.rs",),
     r"\bclang-format\b": ("*.{c,h,cc,cpp,cxx,hh,hpp,m,mm,cu,java,cs,proto}",),
 }
+_BETWEEN = ";&|()\n"
+_BEFORE_A_PROGRAM = re.compile(r"\w+=|(?:if|then|else|do|exec|!|\{|\d+)$")
 
 
 def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:
@@ -68,18 +71,13 @@ def missing(line: str, root: Path) -> Iterator[str]:
 
 def _simple_commands(line: str) -> Iterator[list[str]]:
     """Up to anything that takes a real shell to read."""
-    lexer = shlex.shlex(
-        re.split(r"<<|\$\(|`|\(\)|\bcase\b", line)[0].replace("\\\n", " "), posix=True, punctuation_chars=";&|()\n"
-    )
+    simple = re.split(r"<<|\$\(|`|\(\)|\bcase\b", line)[0].replace("\\\n", " ")
+    lexer = shlex.shlex(simple, posix=True, punctuation_chars=_BETWEEN)
     lexer.whitespace, lexer.whitespace_split = " \t", True
-    words: list[str] = []
     with contextlib.suppress(ValueError):
-        for word in [*lexer, ";"]:
-            if word.strip(";&|()\n") and (words or not re.match(r"\w+=|(?:if|then|else|do|exec|!|\{|\d+)$", word)):
-                words.append(word)
-            elif words and not word.strip(";&|()\n"):
-                yield words
-                words = []
+        for is_command, words in itertools.groupby([*lexer], key=lambda word: bool(word.strip(_BETWEEN))):
+            if is_command and (command := list(itertools.dropwhile(_BEFORE_A_PROGRAM.match, words))):
+                yield command
 
 
 def _lacks(folder: Path, python: str, module: list[str]) -> bool:

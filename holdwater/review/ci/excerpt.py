@@ -61,10 +61,10 @@ def explain(steps: Sequence[Step]) -> Explained:
     lines = [line.removeprefix("##[group]") for line in _without_repeats(lines) if _TELLS.match(line)]
     signs = dict(_signs(lines))
     chosen = _choose(lines, signs)
-    parts = (
-        f"…\n{shown}" if at - 1 not in chosen and at > min(chosen) else shown for at, shown in sorted(chosen.items())
-    )
-    excerpt = "\n".join(parts)[:MOST]
+    pieces: list[str] = []
+    for at, shown in sorted(chosen.items()):
+        pieces += ["…", shown] if pieces and at - 1 not in chosen else [shown]
+    excerpt = "\n".join(pieces)[:MOST]
     stated = [chosen[at] for at in sorted(chosen, key=lambda at: (signs.get(at, _LEAST), at))]
     command = next((secrets.mask_output(step.command)[:MOST] for step in steps if step.command), None)
     best = min((signs.get(at, _LEAST) for at in chosen), default=_LEAST)
@@ -110,9 +110,8 @@ def _choose(lines: list[str], signs: dict[int, int]) -> dict[int, str]:
     def take(span: range, room: int) -> None:
         for at in span:
             if 0 <= at < len(lines) and at not in chosen:
-                shown = _ends(
-                    re.sub(r"(?<=\S) {3,}", "  ", secrets.mask_output(text.visible(lines[at][:20_000]))), _LONGEST_LINE
-                )
+                masked = secrets.mask_output(text.visible(lines[at][:20_000]))
+                shown = _ends(re.sub(r"(?<=\S) {3,}", "  ", masked), _LONGEST_LINE)
                 if sum(map(len, chosen.values())) + 2 * len(chosen) + len(shown) > room:
                     return
                 if shown not in chosen.values():

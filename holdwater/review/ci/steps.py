@@ -43,17 +43,19 @@ class _Open:
             self.clues += _around_clues(dropped, _MOST_CLUES - len(self.clues))
 
     def close(self) -> Step:
-        """A step's header echoes its script, and what follows its last error is clean-up."""
+        """A step's header echoes its script."""
         text = "".join([self.head, f"{CUT}\n", *self.clues, f"{CUT}\n", *self.tail] if self.head else self.tail)
         header, ended, output = text.partition("##[endgroup]") if text.startswith(_OPENS) else ("", "", text)
         script = re.findall(r"\x1b\[36;1m(.*)\x1b\[0m", header) or [header.removeprefix(_OPENS).partition("\n")[0]]
-        output = _NOISE.sub("", output if ended else text)
-        last = output.rfind(_ERROR)
-        end = re.compile(r"(?m)^(?:##\[|Post job cleanup)" if last >= 0 else "(?m)^Post job cleanup").search(
-            output, last + 1
-        )
-        output = output[: min(end.start() if end else len(output), last + 2000 if last >= 0 else len(output))]
+        output = _without_clean_up(_NOISE.sub("", output if ended else text))
         return Step(_NOISE.sub("", "\n".join(script)).strip() or None, output.strip("\n"))
+
+
+def _without_clean_up(output: str) -> str:
+    """It follows the last error, whose message ends at the next tag."""
+    if (last := output.rfind(_ERROR)) < 0:
+        return re.split("(?m)^Post job cleanup", output, maxsplit=1)[0]
+    return output[:last] + re.split(r"\n##\[|\nPost job cleanup", output[last : last + 2000], maxsplit=1)[0]
 
 
 def failed(log: IO[bytes], most_bytes: int) -> list[Step]:
@@ -95,7 +97,5 @@ def _around_clues(text: str, most: int) -> list[str]:
             if (at := text.find(clue, at + 1)) < 0:
                 break
             starts.add(text.rfind("\n", 0, at + 1) + 1)
-    return [
-        "".join(text[start : start + 2000].splitlines(keepends=True)[:6]).rstrip("\n") + "\n"
-        for start in sorted(starts)
-    ]
+    passages = (text[start : start + 2000].splitlines(keepends=True)[:6] for start in sorted(starts))
+    return ["".join(lines).rstrip("\n") + "\n" for lines in passages]
