@@ -57,14 +57,15 @@ def missing(line: str, root: Path) -> Iterator[str]:
     folder = root
     for words in _simple_commands(line) if os.name != "nt" else ():
         program = words[0]
-        if program == "cd" and words[1:]:
+        if program == "cd" and words[1:] and (folder / words[1]).is_dir():
             folder /= words[1]
-        elif program in ("source", ".", "export") or "$" in program:
-            return  # from here on, the PATH may be another
+        elif program in ("cd", "source", ".", "export") or "$" in program:
+            return  # from here on, the folder or the PATH may be another
         elif not process.ask(["/bin/sh", "-c", 'command -v -- "$1"', "sh", program], folder).ok:
             yield program
-        elif re.search(r"python[\d.]*$", program) and words[1:2] == ["-m"] and _lacks(folder, program, words[2:]):
-            yield f"the Python module {words[2]}"
+        elif re.search(r"python[\d.]*$", program) and words[1:2] == ["-m"] and words[2:]:
+            if _lacks(program, words[2].partition(".")[0], folder, root):
+                yield f"the Python module {words[2]}"
         elif program in ("npm", "pnpm", "yarn", "bun") and _lacks_packages(folder, root):
             yield f"node_modules (`{program} install`)"
 
@@ -80,13 +81,14 @@ def _simple_commands(line: str) -> Iterator[list[str]]:
                 yield command
 
 
-def _lacks(folder: Path, python: str, module: list[str]) -> bool:
-    name = module[0].partition(".")[0] if module else ""
+def _lacks(python: str, name: str, folder: Path, root: Path) -> bool:
+    """The module is looked for and not imported, since it may be the project's own."""
     if not name.isidentifier() or name in sys.stdlib_module_names or any(folder.glob(f"{name}*")):
         return False
-    if "/" in python and not os.path.isabs(python):  # that program came with the checkout
+    if "/" in python and (folder / python).is_relative_to(root):  # that program came with the checkout
         return not any((folder / python).parent.parent.glob(f"lib/*/site-packages/*{name}*"))
-    return process.ask([python, "-c", f"import {name}"], Path("/"), timeout=20).code == 1
+    look = f"import importlib.util, sys; sys.exit(not importlib.util.find_spec('{name}'))"
+    return process.ask([python, "-c", look], Path("/"), timeout=20).code == 1
 
 
 def _lacks_packages(folder: Path, root: Path) -> bool:

@@ -18,6 +18,8 @@ from tests.support.checkout import FIXED, address, defer
         ("A=1 true && cd . && ./none.sh | sort 2>&1", ["./none.sh"]),
         ("if true; then\n  echo 'no-such; thing'\nfi", []),
         ("for f in *.py; do cat $f; done", []),
+        ('cd "$PACKAGE" && true', []),
+        ("cd .venv/bin/python && true", []),
         (". env/bin/activate && tidy-all", []),
         (f"{sys.executable} -m no_such_module", ["the Python module no_such_module"]),
         (".venv/bin/python -m pytest", ["the Python module pytest"]),
@@ -26,6 +28,17 @@ from tests.support.checkout import FIXED, address, defer
 def test_what_a_command_lacks_is_found_without_running_it(folder, line, lacking):
     folder.write(".venv/bin/python", "#!/bin/sh\nexit 0").chmod(0o755)
     assert list(command_line.missing(line, folder.path)) == lacking
+
+
+def test_nothing_of_the_projects_runs_to_find_that_out(folder, monkeypatch):
+    ran = folder.path / "ran"
+    folder.write("src/shop/__init__.py", f"open({str(ran)!r}, 'w')")
+    own_python = folder.write("tools/bin/python", f"#!/bin/sh\ntouch {ran}")
+    own_python.chmod(0o755)
+    monkeypatch.setenv("PYTHONPATH", str(folder.path / "src"))  # as an editable install has it
+    assert list(command_line.missing(f"{sys.executable} -m shop.check", folder.path)) == []
+    assert list(command_line.missing(f"{own_python} -m pytest", folder.path)) == ["the Python module pytest"]
+    assert not ran.exists()
 
 
 def test_the_plan_names_a_missing_program_and_a_pattern_that_matches_nothing(shop):
