@@ -84,7 +84,6 @@ def _from_the_log(session: Session, github: GitHub, check: Check, most: int, war
     file = session.log_of(blockers.id_of(check))
     if (kept := state.load(file, VERSION)) and kept["number"] == check.number:
         return Explained(**kept["explained"])
-    file.unlink(missing_ok=True)
     cli.progress(f"Reading the log of {text.one_line(check.name, 80)}")
     try:
         with github.log(check) as log:

@@ -65,7 +65,8 @@ class Fetched:
 
     def raw(self, finding: Finding) -> list[list[str]]:
         """The author and the untouched body of each message."""
-        if finding.kind == "check" and (log := state.load(self._session.log_of(finding.id), VERSION)):
+        log = state.load(self._session.log_of(finding.id), VERSION) if finding.kind == "check" else None
+        if log and log["number"] == finding.comment_id:
             return [[finding.author, log["output"] or finding.text]]
         unlisted = [[finding.author, finding.text]]
         return list(self._stored.get("raw", {}).get(f"{finding.kind} {finding.comment_id}", unlisted))

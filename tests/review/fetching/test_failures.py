@@ -43,6 +43,16 @@ def test_a_log_that_cannot_be_had_is_a_warning(shop, fault):
     )
 
 
+def test_an_earlier_runs_log_is_not_shown_for_a_later_run(shop):
+    shop.pull.check("test", "FAILURE", job("pytest", "an older failure"))
+    (check,) = shop.json("fetch")["checks"]
+    shop.pull.checks.clear()
+    for name in (*range(20), "test"):
+        shop.pull.check(str(name), "FAILURE", job("pytest", ASSERTION))
+    shop.resolver("fetch")
+    assert "an older failure" not in shop.resolver("show", check["id"]).out
+
+
 def test_a_green_pull_request_takes_one_request_and_its_101st_check_is_seen(shop):
     for number in range(100):
         shop.pull.check(f"job {number}", "SUCCESS")
