@@ -18,6 +18,7 @@ class Here(NamedTuple):
     """What this clone knows beyond GitHub's answer."""
 
     findings: int
+    absent: Sequence[str]  # each says which bot counts findings that have not arrived
     unpushed: bool
     lagging: bool  # we have pushed a commit that GitHub does not show yet
     awaited: Sequence[str]  # checks that are due on this commit, and have not reported
@@ -87,6 +88,7 @@ def _reviews(pr: PullRequest, here: Here) -> Iterator[Blocker]:
         yield Blocker("approval", "It needs an approving review.")
     if pr.merge.status == "BLOCKED" and (threads := sum(not thread.resolved for thread in pr.threads)):
         yield Blocker("unresolved", f"{text.count(threads, 'thread')} not resolved, as the branch's rules may require.")
+    yield from (Blocker("unknown", said, here.is_recent) for said in here.absent)
     if pr.head.sha:
         yield from _bots(pr, here.is_recent)
 

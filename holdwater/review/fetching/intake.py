@@ -98,7 +98,7 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
     waiting: list[Item | Finding] = [item for item in sifted.items if not item.closed]
     session.source, session.head = source, pr.head._asdict()
     session.unsure = [doubt.item.id for doubt in sifted.unsure]
-    here = readiness.observe(session, pr, len(waiting) + len(session.unsure), api.pacing.report_within)
+    here = readiness.observe(session, pr, sifted, api.pacing.report_within)
     failing = readiness.failing(pr, here)
     github = github_of(source, api) if failing else None
     failed = failures.explain(session, failing, github, api.limits.log_bytes, warnings.append)

@@ -68,7 +68,7 @@ def _judge(session: Session, pr: PullRequest, patience: float) -> Waited:
     with session.locked():
         sifted = intake.without_skipped(session, sift(pr), everything=False)
         session.head |= pr.head._asdict()
-        here = readiness.observe(session, pr, len(sifted.items) + len(sifted.unsure), patience)
+        here = readiness.observe(session, pr, sifted, patience)
         session.save()
     found = blockers.of(pr, here)
     failed = [failures.digest_of(check, pr.head.sha) for check in readiness.failing(pr, here)]

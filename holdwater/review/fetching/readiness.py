@@ -6,13 +6,14 @@ from pathlib import Path
 from holdwater.review.checkout import commits
 from holdwater.review.ci import blockers
 from holdwater.review.ci.blockers import Here
+from holdwater.review.findings.filter import Sifted
 from holdwater.review.model.pull_request import Check, PullRequest
 from holdwater.review.model.records import Watch
 from holdwater.review.state import branch
 from holdwater.review.state.session import Session
 
 
-def observe(session: Session, pr: PullRequest, findings: int, patience: float) -> Here:
+def observe(session: Session, pr: PullRequest, sifted: Sifted, patience: float) -> Here:
     """The checks of one commit are expected on the next, for `patience` seconds."""
     watch, now = session.watch, time.time()
     if watch.head != pr.head.sha:
@@ -25,7 +26,8 @@ def observe(session: Session, pr: PullRequest, findings: int, patience: float) -
         awaited = ["the workflows"]
     numbers = {blockers.id_of(check): check.number for check in blockers.failing(pr)}
     rerunning = [id for id, number, at in watch.reruns if numbers.get(id) == number and now < at + patience]
-    return Here(findings, *_unpushed_and_lagging(session, pr.head.sha), awaited, rerunning, is_recent)
+    findings = sum(not item.closed for item in sifted.items) + len(sifted.unsure)
+    return Here(findings, sifted.awaited, *_unpushed_and_lagging(session, pr.head.sha), awaited, rerunning, is_recent)
 
 
 def failing(pr: PullRequest, here: Here) -> list[Check]:

@@ -64,6 +64,12 @@ def test_a_bot_that_has_not_seen_the_head_is_waited_for_a_while(shop):
     assert waited(shop) == ("blocked", ["unreviewed"])
 
 
+def test_it_is_not_ready_while_a_bot_counts_findings_that_have_not_arrived(shop):
+    shop.pull.review("coderabbitai[bot]", "**Actionable comments posted: 2**", commit=shop.head)
+    assert waited(shop) == ("timeout", ["unknown"])
+    assert "coderabbitai" in shop.json("fetch")["blockers"][0]["detail"]
+
+
 def test_what_cannot_be_read_is_never_ready(shop):
     shop.github.before = lambda request: (403, {}) if request.is_graphql else None
     assert waited(shop) == ("blocked", ["unknown", "unknown"])
