@@ -231,7 +231,8 @@ def run_log(options: argparse.Namespace) -> cli.Result:
 
     with sys.stdin.buffer if options.file == "-" else open(options.file, "rb") as log:
         explained = excerpt.explain(steps.failed(log, config.LIMITS.log_bytes))
-    return cli.shown("review/log.md", explained._asdict())._replace(data=explained.as_json)
+    step = "Reproduce the failure before you edit. A fault of the infrastructure may need only a rerun."
+    return cli.shown("review/log.md", explained._asdict())._replace(data=explained.as_json | {"next": step})
 
 
 def run_show(options: argparse.Namespace) -> cli.Result:

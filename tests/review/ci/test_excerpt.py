@@ -70,3 +70,8 @@ def test_an_archive_is_refused_and_a_log_without_a_reason_says_so(folder):
 def test_any_log_gives_an_excerpt_within_the_limit(parts):
     found = explain("".join(parts)).excerpt
     assert len(found) <= 4000 and "\x1b" not in found
+
+
+def test_the_excerpt_ends_with_a_next_step(folder):
+    run = folder.run("resolver.py", "log", "-", stdin=job("make test", ASSERTION), expect=0)
+    assert "\n\nNext: " in run.out
