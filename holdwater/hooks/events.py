@@ -5,7 +5,7 @@ import os
 from holdwater.hooks.project import Project
 
 _EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-_IN_COMMANDS = (b"push", b"gh ", b"confirm", b"publish", b"/replies", b"/comments")
+_IN_COMMANDS = (b"push", b"gh ", b"confirm", b"publish", b"/replies", b"/comments", b"/reviews", b"mutation")
 
 
 def answer(raw: bytes) -> str:

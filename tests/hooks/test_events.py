@@ -79,6 +79,8 @@ def test_going_round_a_plan_is_put_to_the_user(shop):
         "git -C . push origin HEAD",
         "gh pr comment 7 -b done",
         "gh api pulls/7/comments/1/replies -f body=x",
+        "curl -X POST $API/pulls/7/reviews",
+        "curl $API/graphql -d 'mutation { resolveReviewThread }'",
     ):
         assert id in decided(bash(shop, command), "ask")
     assert id in decided(fire(shop, "PreToolUse", tool_name="mcp__github__add_issue_comment", tool_input={}), "ask")
