@@ -72,9 +72,10 @@ class Project:
         return [line.removeprefix(f"{self.root} ") for line in lines if line.startswith(f"{self.root} ")]
 
     def is_first_time(self, what: str) -> bool:
-        if what in self.remembered():
+        """What cannot be noted would be said again and again, so it counts as said."""
+        if what in self.remembered() or not (base := places.writable()):
             return False
-        os.makedirs(folder := f"{places.writable()}/conversations", 0o700, exist_ok=True)
+        os.makedirs(folder := f"{base}/conversations", 0o700, exist_ok=True)
         with open(f"{folder}/{self._conversation}", "a", encoding="utf-8") as notes:
             notes.write(f"{self.root} {what}\n")
         return True

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from holdwater.hooks.project import Project
 from tests.support.checkout import FIXED, address
 from tests.support.project import ROOT
 
@@ -124,3 +125,11 @@ def test_a_hook_that_cannot_decide_lets_the_action_through(event, home):
     command, env = SHIPPED["Stop"][0]["hooks"][0]["command"], os.environ | {"CLAUDE_PLUGIN_ROOT": str(home)}
     done = subprocess.run(command, shell=True, input=event, env=env, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_a_hook_with_nowhere_to_write_leaves_nothing_in_the_project(shop, monkeypatch):
+    monkeypatch.chdir(shop.path)
+    monkeypatch.setattr(os, "open", lambda *_: os.stat("no folder takes a file"))
+    assert not Project(str(shop.path), "one").is_first_time("lesson pager.py")
+    monkeypatch.undo()
+    assert shop.git("status", "--porcelain") == ""
