@@ -217,13 +217,13 @@ def run_fetch(options: argparse.Namespace) -> cli.Result:
 
 
 def run_wait(options: argparse.Namespace) -> cli.Result:
+    from holdwater.core import render
     from holdwater.review.fetching import polling
-    from holdwater.review.planning import progress
 
     waited = polling.wait(options.pr, options.repo, options.timeout, options.interval, API)
-    data = {"reason": waited.reason, "blockers": [blocker.as_json for blocker in waited.blockers]}
-    code = Gate.code if waited.reason == "timeout" else 0
-    return cli.shown("review/waited.md", data | {"next": progress.after_wait(waited.reason)}, code)
+    step = render.message("after_wait", waited.reason, cli.command("fetch"), cli.command("wait"))
+    data = {"reason": waited.reason, "blockers": [blocker.as_json for blocker in waited.blockers], "next": step}
+    return cli.shown("review/waited.md", data, Gate.code if waited.reason == "timeout" else 0)
 
 
 def run_log(options: argparse.Namespace) -> cli.Result:

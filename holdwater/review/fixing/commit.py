@@ -30,9 +30,8 @@ def make(draft: Draft, subject: str, words: Words) -> Made:
     group = [entry._replace(**words) for entry in draft.group]  # type: ignore[arg-type]  # all of them text fields
     with tempfile.TemporaryDirectory(prefix="holdwater-") as folder:
         env, message_file = _staged(draft, Path(folder, "index")), Path(folder, "message")
-        message_file.write_text(
-            message.write(group, subject, draft.weakens, space.plan, space.style), "utf-8", "replace"
-        )
+        written = message.write(group, subject, draft.weakens, space.plan, space.style)
+        message_file.write_text(written, "utf-8", "replace")
         files = repo.names("diff-index", "--cached", "--name-only", "--no-renames", "HEAD", env=env)
         if not files:
             raise Gate("The files are as they were committed.", "Make the edit, then retry.")

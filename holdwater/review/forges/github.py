@@ -38,17 +38,15 @@ class GitHub:
         except (KeyError, TypeError):
             pr = self._read_by_rest("GitHub's GraphQL answer had gaps.")
         self._source = self._source._replace(repo=pr.repo)  # a write to a renamed repository's old name is lost
-        threads = tuple(replace(thread, messages=self._vouched(thread.messages, pr)) for thread in pr.threads)
-        return replace(pr, threads=threads, conversation=self._vouched(pr.conversation, pr))
+        vouched = functools.partial(self._vouched, pr=pr)
+        threads = tuple(replace(thread, messages=tuple(map(vouched, thread.messages))) for thread in pr.threads)
+        return replace(pr, threads=threads, conversation=tuple(map(vouched, pr.conversation)))
 
-    def _vouched(self, messages: tuple[Message, ...], pr: PullRequest) -> tuple[Message, ...]:
+    def _vouched(self, message: Message, pr: PullRequest) -> Message:
         """Most tokens see an organisation's private members as outsiders, whose markers would not count."""
-        return tuple(
-            replace(m, author=replace(m.author, association="COLLABORATOR"))
-            if markers.read(m.body) and markers.is_outsider(m, pr) and self._is_teammate(m.author.login)
-            else m
-            for m in messages
-        )
+        if markers.read(message.body) and markers.is_outsider(message, pr) and self._is_teammate(message.author.login):
+            return replace(message, author=replace(message.author, association="COLLABORATOR"))
+        return message
 
     def _may_write(self, login: str) -> bool:
         with contextlib.suppress(Refused):

@@ -58,14 +58,3 @@ def after_fetch(session: Session, awaited: Sequence[str], blockers: Sequence[Blo
     if any(blocker.kind != "unknown" for blocker in blockers):
         return "Nothing is left to answer. Stop here, and tell the user what still blocks the merge."
     return "Nothing is left to answer. Stop here."
-
-
-def after_wait(reason: str) -> str:
-    return {
-        "feedback": cli.command("fetch"),
-        "failed": cli.command("fetch"),
-        "timeout": f"Wait on, or tell the user where it stands: {cli.command('wait')}",
-        "ready": "Tell the user that it is ready. The merge is theirs to make.",
-        "blocked": "Tell the user what blocks it. Only a person can go on.",
-        "closed": "Tell the user that the pull request is closed.",
-    }[reason]

@@ -1,6 +1,7 @@
 """Runs the real commands on a scratch copy of examples/review, with a bare repository as its remote."""
 
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -39,8 +40,7 @@ class _Demo:
         (self._folder / "gitconfig").write_text(_GIT_SETTINGS)
         settings = self._root / ".holdwater.yaml"
         python = text.shell_words(sys.executable)
-        lines = (line.partition("python") for line in settings.read_text().splitlines())
-        settings.write_text("".join(f"{a}{json.dumps(python + c) if b else ''}\n" for a, b, c in lines))
+        settings.write_text(re.sub("python(.*)", lambda found: json.dumps(python + found[1]), settings.read_text()))
         if not shutil.which("git"):
             raise BadInput("The demo needs git, which is not on the PATH.", "Install git, then retry.")
         self._git("init", "--bare", "../remote.git")
