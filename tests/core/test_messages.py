@@ -13,7 +13,7 @@ SOURCE = (ROOT / "templates" / "messages.txt.j2").read_text("utf-8")
 
 
 def uses():
-    for path in (ROOT / "holdwater").rglob("*.py"):
+    for path in (*ROOT.glob("*.py"), *(ROOT / "holdwater").rglob("*.py")):
         for call in ast.walk(ast.parse(path.read_text("utf-8"))):
             name = getattr(getattr(call, "func", None), "attr", "")
             if name in ("worded", "message") and isinstance(call.args[0], ast.Constant):
