@@ -35,8 +35,7 @@ if TYPE_CHECKING:
     from holdwater.review.fixing.draft import Draft
     from holdwater.review.fixing.workspace import Workspace
     from holdwater.review.model.pull_request import PullRequest
-    from holdwater.review.model.records import Entry, Fix
-    from holdwater.review.model.source import Source
+    from holdwater.review.model.records import Entry, Fix, Source
     from holdwater.review.publishing.publication import Event, Publication
     from holdwater.review.publishing.push import Pushed
     from holdwater.review.state.session import Session
@@ -70,9 +69,7 @@ def assess(session: Session, decided: list[Entry], checks: list[str], request_re
     from holdwater.review.planning import plan, presentation
 
     changes = plan.merge(session, decided, config.COMMIT)
-    session.plan = plan.make(
-        session, plan.Asked(checks, request_review, cli.on_terminal()), changes, settings_of, config.COMMIT
-    )
+    session.plan = plan.make(session, checks, request_review, changes, settings_of, config.COMMIT)
     session.save()
     return presentation.describe(session, session.plan, config.COMMIT)
 
@@ -220,13 +217,13 @@ def run_fetch(options: argparse.Namespace) -> cli.Result:
 
 
 def run_wait(options: argparse.Namespace) -> cli.Result:
+    from holdwater.core import render
     from holdwater.review.fetching import polling
-    from holdwater.review.planning import progress
 
     waited = polling.wait(options.pr, options.repo, options.timeout, options.interval, API)
-    data = {"reason": waited.reason, "blockers": [blocker.as_json for blocker in waited.blockers]}
-    code = Gate.code if waited.reason == "timeout" else 0
-    return cli.shown("review/waited.md", data | {"next": progress.after_wait(waited.reason)}, code)
+    step = render.message("after_wait", waited.reason, cli.command("fetch"), cli.command("wait"))
+    data = {"reason": waited.reason, "blockers": [blocker.as_json for blocker in waited.blockers], "next": step}
+    return cli.shown("review/waited.md", data, Gate.code if waited.reason == "timeout" else 0)
 
 
 def run_log(options: argparse.Namespace) -> cli.Result:
@@ -234,7 +231,8 @@ def run_log(options: argparse.Namespace) -> cli.Result:
 
     with sys.stdin.buffer if options.file == "-" else open(options.file, "rb") as log:
         explained = excerpt.explain(steps.failed(log, config.LIMITS.log_bytes))
-    return cli.shown("review/log.md", explained._asdict())._replace(data=explained.as_json)
+    step = "Reproduce the failure before you edit. A fault of the infrastructure may need only a rerun."
+    return cli.shown("review/log.md", explained._asdict())._replace(data=explained.as_json | {"next": step})
 
 
 def run_show(options: argparse.Namespace) -> cli.Result:
@@ -268,7 +266,7 @@ def run_commit(options: argparse.Namespace) -> cli.Result:
     from holdwater.review.fixing import verdicts
     from holdwater.review.fixing.commit import existing, words
     from holdwater.review.fixing.draft import begin
-    from holdwater.review.planning import approval, replies
+    from holdwater.review.planning import approval
 
     passed: list[str] = []
     with workspace() as space:
@@ -283,7 +281,7 @@ def run_commit(options: argparse.Namespace) -> cli.Result:
         if verdict:
             verdicts.cite(draft, verdict, made[0].sha)
     data = {"sha": made[0].sha, "subject": made[0].subject, "files": made[1], "ids": [e.id for e in draft.group]}
-    more = {"verified": passed, "reworded": replies.reworded(space.session.open_entries), "warnings": space.warnings}
+    more = {"verified": passed, "reworded": space.session.reworded, "warnings": space.warnings}
     return cli.shown("review/committed.md", data | more | next_step(space.session))
 
 
@@ -345,8 +343,7 @@ def parser() -> cli.Parser:
     top.set_defaults(run=run_without_command, pr=None, repo=None, files=None, viewer=None, all=False)
     commands = top.add_subparsers(metavar="COMMAND")
 
-    sub = commands.add_parser("fetch", help="list the findings that need an answer")
-    sub.set_defaults(run=run_fetch)
+    sub = commands.add_parser("fetch", run=run_fetch, help="list the findings that need an answer")
     for place in (top, sub):
         source = place.add_argument_group("which review", argument_default=argparse.SUPPRESS if place is sub else None)
         source.add_argument("--pr", metavar="N|URL", help="default: the branch's pull request")
@@ -355,24 +352,22 @@ def parser() -> cli.Parser:
         source.add_argument("--as", dest="viewer", metavar="LOGIN", help="with --from: whose replies are answers")
         source.add_argument("--all", action="store_true", help="also list what is answered, resolved or skipped")
 
-    sub = commands.add_parser("show", help="one item whole, with its code as it is now")
+    sub = commands.add_parser("show", run=run_show, help="one item whole, with its code as it is now")
     sub.add_argument("id", metavar="ID")
-    sub.set_defaults(run=run_show)
 
     entry = "- {id: ID, decision: address|defer|disagree|answer|skip, reason: TEXT, files: [PATH], group: NAME}"
-    sub = commands.add_parser("assess", help="turn decisions into a plan", epilog=f"FILE is a list of:\n{entry}")
+    sub = commands.add_parser("assess", run=run_assess, help="turn decisions into a plan")
+    sub.epilog = f"FILE is a list of:\n{entry}"
     sub.add_argument("file", nargs="?", metavar="FILE", help="YAML or JSON, - for stdin; none shows the plan again")
     sub.add_argument("--verify", action="append", default=[], metavar="CMD", help="instead of the project's checks")
     sub.add_argument("--request-review", action="store_true", help="then ask those who requested changes to look again")
     sub.add_argument("--all", action="store_true", help="also show what an earlier yes covered")
-    sub.set_defaults(run=run_assess)
 
-    sub = commands.add_parser("confirm", help="record the user's yes to the plan")
+    sub = commands.add_parser("confirm", run=run_confirm, paged=False, help="record the user's yes to the plan")
     sub.add_argument("plan_id", metavar="PLAN_ID")
     sub.add_argument("--include", action="append", default=[], metavar="PATH", help="let its earlier edits into a fix")
-    sub.set_defaults(run=run_confirm, paged=False)
 
-    sub = commands.add_parser("commit", help="regenerate, verify and commit the edit for an item and its group")
+    sub = commands.add_parser("commit", run=run_commit, paged=False, help="regenerate, verify and commit an item's fix")
     sub.add_argument("id", metavar="ID")
     sub.add_argument("-m", dest="subject", default="", metavar="SUBJECT", help="what follows `fix:`")
     sub.add_argument("--reason", default="", metavar="TEXT", help="what changed and why: the commit's body and reply")
@@ -385,27 +380,21 @@ def parser() -> cli.Parser:
     sub.add_argument("--weakens", default="", metavar="REASON", help="why a check's fix may loosen a test or the check")
     sub.add_argument("--cause", default="", metavar="TEXT", help="for the lesson: the root cause")
     sub.add_argument("--prevent", default="", metavar="TEXT", help="for the lesson: what would have prevented it")
-    sub.set_defaults(run=run_commit, paged=False)
 
-    sub = commands.add_parser("publish", help="push, reply and resolve")
+    sub = commands.add_parser("publish", run=run_publish, paged=False, help="push, reply and resolve")
     sub.add_argument("--dry-run", action="store_true", help="show what would be pushed and posted")
-    sub.set_defaults(run=run_publish, paged=False)
 
-    sub = commands.add_parser("wait", help="until there is feedback, a failed check, or nothing to wait for")
+    sub = commands.add_parser("wait", run=run_wait, paged=False, help="for feedback, a failed check, or the end")
     sub.add_argument("--pr", metavar="N|URL", default=argparse.SUPPRESS, help="default: the branch's pull request")
     sub.add_argument("--timeout", type=cli.seconds, default=100, metavar="SECONDS", help="default: %(default)s")
     sub.add_argument("--interval", type=cli.seconds, default=15, metavar="SECONDS", help="default: %(default)s")
-    sub.set_defaults(run=run_wait, paged=False)
 
-    sub = commands.add_parser("log", help="the few lines of a saved CI log that explain its failure")
+    sub = commands.add_parser("log", run=run_log, help="the few lines of a saved CI log that explain its failure")
     sub.add_argument("file", metavar="FILE", help="- for stdin")
-    sub.set_defaults(run=run_log)
 
-    sub = commands.add_parser("status", help="where things stand, and what comes next")
+    sub = commands.add_parser("status", run=run_status, help="where things stand, and what comes next")
     sub.add_argument("--file", metavar="PATH", help="also say whether this file may be edited now")
-    sub.set_defaults(run=run_status)
-    sub = commands.add_parser("abort", help="forget the plan; commits and edits stay")
-    sub.set_defaults(run=run_abort, paged=False)
+    commands.add_parser("abort", run=run_abort, paged=False, help="forget the plan; commits and edits stay")
     return top
 
 

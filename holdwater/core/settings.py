@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from holdwater.core import state
+from holdwater.core import state, text
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Defaults, Limits
@@ -45,6 +45,10 @@ class Settings(NamedTuple):
     openings: Mapping[str, str] = {}  # by decision
     request_review: bool = False
     require_verdict: bool = False
+
+    @property
+    def commands(self) -> tuple[Command, ...]:
+        return *self.regenerate, *(self.verify or ()), *self.before_push
 
 
 Load = Callable[[Path], Settings]  # `load`, with the defaults and the limits given
@@ -105,9 +109,7 @@ def _commands(node: Node, *needed: str) -> tuple[Command, ...]:
 
 def _commit(node: Node) -> dict[str, Any]:
     fields = node.fields(("prefix", "sign_off"))
-    return {
-        key: value.flag() if key == "sign_off" else " ".join(value.prose().split()) for key, value in fields.items()
-    }
+    return {key: value.flag() if key == "sign_off" else text.one_line(value.prose()) for key, value in fields.items()}
 
 
 def _openings(node: Node) -> dict[str, str]:
@@ -137,9 +139,7 @@ def _amount(node: Node) -> float:
 
 def _folder_inside(root: Path, node: Node) -> str:
     """The settings come with the branch, so they may not point our writes outside it, or into .git."""
-    folder = (root / node.text().replace("\\", "/")).resolve()
-    if root.resolve() not in folder.parents or ".git" in (
-        part.lower() for part in folder.relative_to(root.resolve()).parts
-    ):
+    folder, top = (root / node.text().replace("\\", "/")).resolve(), root.resolve()
+    if top not in folder.parents or ".git" in map(str.lower, folder.relative_to(top).parts):
         node.fail("`lessons` is not a folder inside the repository", "Name one such as docs/incidents.")
-    return folder.relative_to(root.resolve()).as_posix()
+    return folder.relative_to(top).as_posix()

@@ -1,6 +1,7 @@
 """The line that a project's command becomes for some files, and whether it could run here."""
 
 import contextlib
+import itertools
 import os
 import re
 import shlex
@@ -20,6 +21,8 @@ _OWN_KIND = {
     r"\brustfmt\b": ("*.rs",),
     r"\bclang-format\b": ("*.{c,h,cc,cpp,cxx,hh,hpp,m,mm,cu,java,cs,proto}",),
 }
+_BETWEEN = ";&|()\n"
+_BEFORE_A_PROGRAM = re.compile(r"\w+=|(?:if|then|else|do|exec|!|\{|\d+)$")
 
 
 def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:
@@ -34,10 +37,7 @@ def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:
     names = [f"./{path}" if path[0] in "-@+" else path for path in present]
     quoted = text.shell_words(*names)
     if quoted != " ".join(names) and _is_quoted(command.run):
-        raise BadInput(
-            f"In `{command.run}`, {{files}} stands inside quotes, where a file's name could become shell syntax.",
-            "Take it out of the quotes: each name arrives quoted.",
-        )
+        raise BadInput.worded("files_in_quotes", command.run)
     return command.run.replace("{files}", quoted) if names else None
 
 
@@ -57,41 +57,38 @@ def missing(line: str, root: Path) -> Iterator[str]:
     folder = root
     for words in _simple_commands(line) if os.name != "nt" else ():
         program = words[0]
-        if program == "cd" and words[1:]:
+        if program == "cd" and words[1:] and (folder / words[1]).is_dir():
             folder /= words[1]
-        elif program in ("source", ".", "export") or "$" in program:
-            return  # from here on, the PATH may be another
+        elif program in ("cd", "source", ".", "export") or "$" in program:
+            return  # from here on, the folder or the PATH may be another
         elif not process.ask(["/bin/sh", "-c", 'command -v -- "$1"', "sh", program], folder).ok:
             yield program
-        elif re.search(r"python[\d.]*$", program) and words[1:2] == ["-m"] and _lacks(folder, program, words[2:]):
-            yield f"the Python module {words[2]}"
+        elif re.search(r"python[\d.]*$", program) and words[1:2] == ["-m"] and words[2:]:
+            if _lacks(program, words[2].partition(".")[0], folder, root):
+                yield f"the Python module {words[2]}"
         elif program in ("npm", "pnpm", "yarn", "bun") and _lacks_packages(folder, root):
             yield f"node_modules (`{program} install`)"
 
 
 def _simple_commands(line: str) -> Iterator[list[str]]:
     """Up to anything that takes a real shell to read."""
-    lexer = shlex.shlex(
-        re.split(r"<<|\$\(|`|\(\)|\bcase\b", line)[0].replace("\\\n", " "), posix=True, punctuation_chars=";&|()\n"
-    )
+    simple = re.split(r"<<|\$\(|`|\(\)|\bcase\b", line)[0].replace("\\\n", " ")
+    lexer = shlex.shlex(simple, posix=True, punctuation_chars=_BETWEEN)
     lexer.whitespace, lexer.whitespace_split = " \t", True
-    words: list[str] = []
     with contextlib.suppress(ValueError):
-        for word in [*lexer, ";"]:
-            if word.strip(";&|()\n") and (words or not re.match(r"\w+=|(?:if|then|else|do|exec|!|\{|\d+)$", word)):
-                words.append(word)
-            elif words and not word.strip(";&|()\n"):
-                yield words
-                words = []
+        for is_command, words in itertools.groupby([*lexer], key=lambda word: bool(word.strip(_BETWEEN))):
+            if is_command and (command := list(itertools.dropwhile(_BEFORE_A_PROGRAM.match, words))):
+                yield command
 
 
-def _lacks(folder: Path, python: str, module: list[str]) -> bool:
-    name = module[0].partition(".")[0] if module else ""
+def _lacks(python: str, name: str, folder: Path, root: Path) -> bool:
+    """The module is looked for and not imported, since it may be the project's own."""
     if not name.isidentifier() or name in sys.stdlib_module_names or any(folder.glob(f"{name}*")):
         return False
-    if "/" in python and not os.path.isabs(python):  # that program came with the checkout
+    if "/" in python and (folder / python).is_relative_to(root):  # that program came with the checkout
         return not any((folder / python).parent.parent.glob(f"lib/*/site-packages/*{name}*"))
-    return process.ask([python, "-c", f"import {name}"], Path("/"), timeout=20).code == 1
+    look = f"import importlib.util, sys; sys.exit(not importlib.util.find_spec('{name}'))"
+    return process.ask([python, "-c", look], Path("/"), timeout=20).code == 1
 
 
 def _lacks_packages(folder: Path, root: Path) -> bool:

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from holdwater.core import digest, files, secrets, state
+from holdwater.core import digest, files, render, secrets, state
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Api, Limits
 from holdwater.review.ci import blockers
-from holdwater.review.ci.blockers import Blocker
-from holdwater.review.fetching import failures, readiness, worksheet
+from holdwater.review.fetching import failures, readiness
 from holdwater.review.fetching.failures import Failure
 from holdwater.review.findings.filter import Sifted
 from holdwater.review.findings.ledger import Ledger
 from holdwater.review.forges import Forge, saved
 from holdwater.review.forges.outbox import Outbox
 from holdwater.review.model.pull_request import Item, PullRequest, Skipped
-from holdwater.review.model.records import Finding, Hold
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import SERIOUS, Blocker, Finding, Hold, Source
 from holdwater.review.state import fetched
 from holdwater.review.state.session import Session, for_source
 
@@ -55,10 +54,8 @@ def from_files(
 def _lasting(repo: Repo | None, name: str, limits: Limits) -> Path:
     """A pipe can be read only once, and `publish` reads the review again."""
     path = Path(name)
-    is_pipe = (
-        path.exists() and not path.is_dir() and (not path.is_file() or path.match("/dev/fd/*") or name == "/dev/stdin")
-    )
-    if name != "-" and not is_pipe:
+    is_stream = not path.is_file() or path.match("/dev/fd/*") or name == "/dev/stdin"
+    if name != "-" and (path.is_dir() or not path.exists() or not is_stream):
         return path
     content = files.read_argument(name, limits.review_bytes)
     copy = state.folder_for(repo) / "piped" / f"{digest.of(content)}.json"
@@ -81,12 +78,8 @@ def github_of(source: Source, api: Api) -> GitHub | None:
 def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifted:
     """What the user chose to skip stays hidden until its thread changes."""
     hidden = session.hidden | {e.id: digest.of(e.finding.text) for e in session.open_entries if e.decision == "skip"}
-    items = [
-        item._replace(closed=item.closed or _SKIPPED)
-        if item.id in hidden and hidden[item.id] == digest.of(item.text)
-        else item
-        for item in sifted.items
-    ]
+    still = {item.id for item in sifted.items if item.id in hidden and hidden[item.id] == digest.of(item.text)}
+    items = [item._replace(closed=item.closed or _SKIPPED) if item.id in still else item for item in sifted.items]
     sifted = sifted._replace(unsure=[u for u in sifted.unsure if hidden.get(u.item.id) != digest.of(u.item.text)])
     if everything:
         return sifted._replace(items=items)
@@ -105,7 +98,7 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
     waiting: list[Item | Finding] = [item for item in sifted.items if not item.closed]
     session.source, session.head = source, pr.head._asdict()
     session.unsure = [doubt.item.id for doubt in sifted.unsure]
-    here = readiness.observe(session, pr, len(waiting) + len(session.unsure), api.pacing.report_within)
+    here = readiness.observe(session, pr, sifted, api.pacing.report_within)
     failing = readiness.failing(pr, here)
     github = github_of(source, api) if failing else None
     failed = failures.explain(session, failing, github, api.limits.log_bytes, warnings.append)
@@ -116,7 +109,7 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
     local_head = (session.checkout and session.checkout.commit_of("HEAD")) or ""
     fetched.save(session, pr, [*sifted.items, *(doubt.item for doubt in sifted.unsure)], checks, local_head)
     undecided = [finding for finding in waiting if finding.id not in session.entries]
-    if undecided and not worksheet.write_blank(session, undecided, api.limits):
+    if undecided and not _write_blank(session, undecided, api.limits):
         warnings.append("The decisions file holds edits that were not assessed, so it was not written anew.")
     session.save()
     session.make_current()
@@ -144,3 +137,15 @@ def _review_decisions(session: Session, pr: PullRequest) -> list[str]:
             session.update(entry.id, reply="", closed=True)
             warnings.append(f"{entry.id} was settled on the pull request meanwhile, and gets no reply.")
     return warnings
+
+
+def _write_blank(session: Session, items: Sequence[Item | Finding], limits: Limits) -> bool:
+    """The decisions file to fill in. False if it holds decisions that were not assessed yet: those are kept."""
+    path = session.decisions_file
+    with contextlib.suppress(BadInput):
+        if digest.of(files.read_text(path, limits.yaml_bytes)) != session.worksheet:
+            return False
+    blank = secrets.mask(render.render("review/decisions.yaml", items=items, serious=SERIOUS))
+    files.write_atomically(path, blank)
+    session.worksheet = digest.of(blank)
+    return True

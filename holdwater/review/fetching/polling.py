@@ -7,12 +7,12 @@ from holdwater.core import cli
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Api
 from holdwater.review.ci import blockers
-from holdwater.review.ci.blockers import Blocker
 from holdwater.review.fetching import failures, intake, readiness
 from holdwater.review.findings.filter import sift
 from holdwater.review.forges import RateLimited, locate
 from holdwater.review.forges.github import GitHub
 from holdwater.review.model.pull_request import PullRequest
+from holdwater.review.model.records import Blocker
 from holdwater.review.state import branch
 from holdwater.review.state import session as sessions
 from holdwater.review.state.session import Session
@@ -68,7 +68,7 @@ def _judge(session: Session, pr: PullRequest, patience: float) -> Waited:
     with session.locked():
         sifted = intake.without_skipped(session, sift(pr), everything=False)
         session.head |= pr.head._asdict()
-        here = readiness.observe(session, pr, len(sifted.items) + len(sifted.unsure), patience)
+        here = readiness.observe(session, pr, sifted, patience)
         session.save()
     found = blockers.of(pr, here)
     failed = [failures.digest_of(check, pr.head.sha) for check in readiness.failing(pr, here)]

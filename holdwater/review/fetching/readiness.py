@@ -6,13 +6,14 @@ from pathlib import Path
 from holdwater.review.checkout import commits
 from holdwater.review.ci import blockers
 from holdwater.review.ci.blockers import Here
+from holdwater.review.findings.filter import Sifted
 from holdwater.review.model.pull_request import Check, PullRequest
 from holdwater.review.model.records import Watch
 from holdwater.review.state import branch
 from holdwater.review.state.session import Session
 
 
-def observe(session: Session, pr: PullRequest, findings: int, patience: float) -> Here:
+def observe(session: Session, pr: PullRequest, sifted: Sifted, patience: float) -> Here:
     """The checks of one commit are expected on the next, for `patience` seconds."""
     watch, now = session.watch, time.time()
     if watch.head != pr.head.sha:
@@ -25,7 +26,8 @@ def observe(session: Session, pr: PullRequest, findings: int, patience: float) -
         awaited = ["the workflows"]
     numbers = {blockers.id_of(check): check.number for check in blockers.failing(pr)}
     rerunning = [id for id, number, at in watch.reruns if numbers.get(id) == number and now < at + patience]
-    return Here(findings, *_unpushed_and_lagging(session, pr.head.sha), awaited, rerunning, is_recent)
+    findings = sum(not item.closed for item in sifted.items) + len(sifted.unsure)
+    return Here(findings, sifted.awaited, *_unpushed_and_lagging(session, pr.head.sha), awaited, rerunning, is_recent)
 
 
 def failing(pr: PullRequest, here: Here) -> list[Check]:
@@ -42,19 +44,16 @@ def _unpushed_and_lagging(session: Session, sha: str) -> tuple[bool, bool]:
         return False, False
     repo, pushed = session.repo, branch.tracking_tip(session)
     unpushed = not any(commits.is_ancestor(repo, "HEAD", tip) for tip in (sha, pushed) if tip)
-    lagging = bool(pushed and session.source.host and repo.commit_of(sha)) and not commits.is_ancestor(
-        repo, pushed or "", sha
-    )
-    return unpushed, lagging
+    if not (pushed and session.source.host and repo.commit_of(sha)):
+        return unpushed, False
+    return unpushed, not commits.is_ancestor(repo, pushed, sha)
 
 
 def behind(session: Session) -> list[str]:
     """Said at `fetch`, before old code is judged. A saved review may itself be the older of the two."""
-    sha = session.head.get("sha")
-    if not (sha and session.checkout and branch.is_checked_out(session)) or commits.is_ancestor(
-        session.repo, sha, "HEAD"
-    ):
+    repo, sha = session.checkout, session.head.get("sha")
+    if not (repo and sha and branch.is_checked_out(session)) or commits.is_ancestor(repo, sha, "HEAD"):
         return []
-    if session.source.host or not session.repo.commit_of(sha) or commits.is_ancestor(session.repo, "HEAD", sha):
+    if session.source.host or not repo.commit_of(sha) or commits.is_ancestor(repo, "HEAD", sha):
         return [f"The checkout lacks the newest commit, {sha[:7]}: `git pull --rebase` before you judge the code."]
     return []

@@ -1,15 +1,11 @@
 """Where a review comes from and where its replies go: GitHub, or saved files."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-from holdwater.core.errors import Gate, RemoteFailed
-
-if TYPE_CHECKING:
-    from holdwater.review.model.pull_request import Check, PullRequest, Thread
+from holdwater.core.errors import RemoteFailed
+from holdwater.review.model.pull_request import Check, PullRequest, Thread
 
 
 class Doubt(RemoteFailed):
@@ -31,13 +27,6 @@ class Refused(RemoteFailed):
     def __init__(self, status: int, message: str, fix: str) -> None:
         super().__init__(message, fix)
         self.status = status
-
-
-def pending_review() -> Gate:
-    return Gate(
-        "You have a pending review on this pull request, and a reply would vanish into it.",
-        "Ask the user to submit or discard that review on GitHub, then publish again.",
-    )
 
 
 class Forge(Protocol):

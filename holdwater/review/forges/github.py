@@ -1,6 +1,7 @@
 """A pull request on GitHub: GraphQL to read, REST where that fails and to reply."""
 
 import contextlib
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from http.client import HTTPException
@@ -14,7 +15,7 @@ from holdwater.review.forges import RateLimited, Refused, documents, graphql, re
 from holdwater.review.forges.client import Client, Unreachable
 from holdwater.review.model import markers
 from holdwater.review.model.pull_request import Check, Message, PullRequest, Thread
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import Source
 
 
 class NotFound(BadInput):
@@ -24,13 +25,12 @@ class NotFound(BadInput):
 class GitHub:
     def __init__(self, client: Client, source: Source, routes: Routes, limits: Limits) -> None:
         self._asker = graphql.Asker(client)
-        self._may_write: dict[str, bool] = {}
+        self._is_teammate = functools.cache(self._may_write)
         self._client, self._source, self._routes, self._limits = client, source, routes, limits
 
     def read(self) -> PullRequest:
-        assert self._source.repo and self._source.number
         try:
-            pr = graphql.read(self._asker, self._source.repo, self._source.number, self._limits)
+            pr = graphql.read(self._asker, self._source, self._limits)
         except (RateLimited, Unreachable):
             raise
         except RemoteFailed as failure:
@@ -38,25 +38,21 @@ class GitHub:
         except (KeyError, TypeError):
             pr = self._read_by_rest("GitHub's GraphQL answer had gaps.")
         self._source = self._source._replace(repo=pr.repo)  # a write to a renamed repository's old name is lost
-        threads = tuple(replace(thread, messages=self._vouched(thread.messages, pr)) for thread in pr.threads)
-        return replace(pr, threads=threads, conversation=self._vouched(pr.conversation, pr))
+        vouched = functools.partial(self._vouched, pr=pr)
+        threads = tuple(replace(thread, messages=tuple(map(vouched, thread.messages))) for thread in pr.threads)
+        return replace(pr, threads=threads, conversation=tuple(map(vouched, pr.conversation)))
 
-    def _vouched(self, messages: tuple[Message, ...], pr: PullRequest) -> tuple[Message, ...]:
+    def _vouched(self, message: Message, pr: PullRequest) -> Message:
         """Most tokens see an organisation's private members as outsiders, whose markers would not count."""
-        return tuple(
-            replace(m, author=replace(m.author, association="COLLABORATOR"))
-            if markers.read(m.body) and markers.is_outsider(m, pr) and self._is_teammate(m.author.login)
-            else m
-            for m in messages
-        )
+        if markers.read(message.body) and markers.is_outsider(message, pr) and self._is_teammate(message.author.login):
+            return replace(message, author=replace(message.author, association="COLLABORATOR"))
+        return message
 
-    def _is_teammate(self, login: str) -> bool:
-        if login not in self._may_write:
-            self._may_write[login] = False
-            with contextlib.suppress(Refused):
-                right = self._client.get(self._route(self._routes.permission, login=quote(login))).get("permission")
-                self._may_write[login] = right in ("admin", "write")
-        return self._may_write[login]
+    def _may_write(self, login: str) -> bool:
+        with contextlib.suppress(Refused):
+            right = self._client.get(self._route(self._routes.permission, login=quote(login))).get("permission")
+            return right in ("admin", "write")
+        return False
 
     def pulse(self) -> object:
         """One cheap request, whose answer differs whenever the review does. None where GraphQL is out of reach."""
@@ -68,8 +64,8 @@ class GitHub:
             return None
 
     def checks_on_base(self) -> tuple[Check, ...]:
-        target = rest.part(rest.part(self._ask(documents.BASE)["baseRef"]).get("target"))
-        return standing.checks(rest.part(rest.part(target.get("statusCheckRollup")).get("contexts")).get("nodes") or ())
+        contexts = rest.part(self._ask(documents.BASE), "baseRef", "target", "statusCheckRollup", "contexts")
+        return standing.checks(contexts.get("nodes") or ())
 
     @contextlib.contextmanager
     def log(self, check: Check) -> Iterator[IO[bytes]]:
@@ -99,9 +95,7 @@ class GitHub:
         self._client.post(self._route(self._routes.reviewers), {"reviewers": [login]})
 
     def _ask(self, document: str) -> Any:
-        assert self._source.repo and self._source.number
-        data = self._asker.ask(document, **graphql.about(self._source.repo, self._source.number))
-        return data["repository"]["pullRequest"]
+        return self._asker.ask(document, **graphql.about(self._source))["repository"]["pullRequest"]
 
     def post(self, body: str, thread: int | None) -> str:
         route = self._route(self._routes.thread_reply if thread else self._routes.conversation, id=thread)
@@ -118,10 +112,7 @@ class GitHub:
         except Refused as refusal:
             if refusal.status != 404:
                 raise
-            raise NotFound(
-                f"GitHub has no pull request {self._source.name} that this token may see.",
-                "Check --pr and --repo, and the token's access to the repository.",
-            ) from None
+            raise NotFound.worded("not_found", self._source.name) from None
         viewer = None
         with contextlib.suppress(Refused):  # the tokens of apps and of Actions may not ask
             viewer = self._client.get(self._routes.viewer)["login"]
@@ -134,7 +125,7 @@ class GitHub:
         return replace(
             pr,
             viewer=viewer,
-            threads=rest.threads(listed(self._routes.review_comments)),
+            threads=rest.threads(listed(self._routes.review_comments), (), {}),
             reviews=tuple(map(rest.message, listed(self._routes.reviews))),
             conversation=tuple(map(rest.message, listed(self._routes.conversation))),
             warnings=(*pr.warnings, warning),

@@ -1,22 +1,24 @@
 """Reads a review through GraphQL, which alone knows what is resolved or minimised."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
+from holdwater.core import render
 from holdwater.core.errors import BadInput, RemoteFailed
 from holdwater.core.text import one_line
 from holdwater.core.values import Limits
-from holdwater.review.forges import Refused, documents, standing
+from holdwater.review.forges import Refused, documents, rest, standing
+from holdwater.review.forges import saved_shapes as shapes
 from holdwater.review.forges.client import Client, Overloaded, errors_in
 from holdwater.review.forges.rest import Raw, part
-from holdwater.review.model.pull_request import Author, Head, Message, PullRequest, Thread
+from holdwater.review.model.pull_request import Head, PullRequest, Thread
+from holdwater.review.model.records import Source
 
 _LISTS = ("checks", "reviewThreads", "reviews", "comments")
+_LAST_PAGE = {"hasNextPage": False, "endCursor": None}
 _SIZES = ((100, 100), (50, 20), (20, 10), (10, 5), (2, 5))  # of a page, and of each thread's first page
 _TOO_HEAVY = ("RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED", "TIMEOUT")
-_NO_CHECKS = (
-    "The token may not read checks. It needs Checks: read and Contents: read, or to be a classic token with `repo`."
-)
 
 
 class Asker:
@@ -28,11 +30,8 @@ class Asker:
 
     def ask(self, document: str, **variables: object) -> Any:
         while True:
-            sizes = {
-                name: size
-                for name, size in zip(("page", "replies"), self._sizes[0], strict=True)
-                if f"${name}" in document
-            }
+            page, replies = self._sizes[0]
+            sizes = {name: size for name, size in (("page", page), ("replies", replies)) if f"${name}" in document}
             try:
                 answer = self._client.query(documents.without(document, self.spared), variables | sizes)
                 if any(map(_is_too_heavy, errors_in(answer))):
@@ -73,16 +72,12 @@ class Budget:
         self._comments += bool(raw.get("body"))  # each reply also makes an empty review
         self._size += len(raw.get("body") or "")
         if self._comments > self._limits.review_comments or self._size > self._limits.review_bytes:
-            raise BadInput(
-                f"The review is over the limit of {self._limits.review_comments:,} comments"
-                f" or {self._limits.review_bytes >> 20} MB.",
-                "Save a part of it with `gh api`, and give that to `fetch --from`.",
-            )
+            raise BadInput.worded("review_too_large", self._limits)
         return raw
 
 
-def read(asker: Asker, repo: str, number: int, limits: Limits) -> PullRequest:
-    variables = about(repo, number) | dict.fromkeys(_LISTS, True)
+def read(asker: Asker, source: Source, limits: Limits) -> PullRequest:
+    variables = about(source) | dict.fromkeys(_LISTS, True)
     budget, first = Budget(limits), None
     found: dict[str, list[Any]] = {key: [] for key in _LISTS}
     while wanted := [key for key in _LISTS if variables[key]]:
@@ -93,33 +88,30 @@ def read(asker: Asker, repo: str, number: int, limits: Limits) -> PullRequest:
             variables[key], variables[f"{key}After"] = page["pageInfo"]["hasNextPage"], page["pageInfo"]["endCursor"]
             if key == "reviewThreads":
                 found[key] += [_thread(asker, node, budget) for node in page["nodes"] if node["comments"]["nodes"]]
+            elif key == "checks":
+                found[key] += page["nodes"]
             else:
-                found[key] += (
-                    page["nodes"] if key == "checks" else [_message(budget.spend(n), key) for n in page["nodes"]]
-                )
-    return _pull_request(part(first), number, found, checks_read="commits" not in asker.spared)
+                found[key] += [rest.message(shapes.comment(budget.spend(node))) for node in page["nodes"]]
+    return replace(_pull_request(part(first), found, checks_read="commits" not in asker.spared), number=source.number)
 
 
-def about(repo: str, number: int) -> dict[str, Any]:
-    return dict(zip(("owner", "name"), repo.split("/"), strict=True), number=number)
+def about(source: Source) -> dict[str, Any]:
+    owner, _, name = (source.repo or "").partition("/")
+    return {"owner": owner, "name": name, "number": source.number}
 
 
-def _pull_request(data: Raw, number: int, found: dict[str, list[Any]], checks_read: bool) -> PullRequest:
+def _pull_request(data: Raw, found: dict[str, list[Any]], checks_read: bool) -> PullRequest:
     pull = data["repository"]["pullRequest"]
-    return PullRequest(
+    return replace(
+        rest.pull_request(pull),
         repo=data["repository"]["nameWithOwner"],
-        number=number,
-        author=_author(pull).login,
-        viewer=part(data.get("viewer")).get("login", "").removesuffix("[bot]") or None,
+        author=rest.author({"user": pull["author"]}).login,
+        viewer=part(data, "viewer").get("login", "").removesuffix("[bot]") or None,
         threads=tuple(found["reviewThreads"]),
         reviews=tuple(found["reviews"]),
         conversation=tuple(found["comments"]),
-        state=pull["state"].lower(),
-        head=Head(pull["headRefName"], pull["headRefOid"], part(pull.get("headRepository")).get("nameWithOwner", "")),
-        warnings=() if checks_read else (_NO_CHECKS,),
-        title=pull["title"] or "",
-        description=pull["body"] or "",
-        base=pull["baseRefName"] or "",
+        head=Head(pull["headRefName"], pull["headRefOid"], part(pull, "headRepository").get("nameWithOwner", "")),
+        warnings=() if checks_read else (render.message("checks_forbidden"),),
         checks=standing.checks(found["checks"]) if checks_read else None,
         merge=standing.merge(pull),
     )
@@ -127,11 +119,9 @@ def _pull_request(data: Raw, number: int, found: dict[str, list[Any]], checks_re
 
 def _rollup(pull: Raw) -> Raw:
     """A commit that no check has reported on has none."""
-    newest = next(iter(part(pull.get("commits")).get("nodes") or ()), None)
-    contexts = part(part(part(newest).get("commit")).get("statusCheckRollup")).get("contexts")
-    return {"nodes": [], "pageInfo": {"hasNextPage": False, "endCursor": None}} | {
-        k: v for k, v in part(contexts).items() if v
-    }
+    newest = next(iter(part(pull, "commits").get("nodes") or ()), None)
+    contexts = part(newest, "commit", "statusCheckRollup", "contexts")
+    return {"nodes": contexts.get("nodes") or [], "pageInfo": contexts.get("pageInfo") or _LAST_PAGE}
 
 
 def data_of(answer: Any) -> Any:
@@ -148,45 +138,8 @@ def data_of(answer: Any) -> Any:
 
 def _thread(asker: Asker, node: dict[str, Any], budget: Budget) -> Thread:
     page = node["comments"]
-    root = page["nodes"][0]
-    messages = [_message(budget.spend(comment)) for comment in page["nodes"]]
+    comments = list(map(budget.spend, page["nodes"]))
     while page["pageInfo"]["hasNextPage"]:
         page = asker.ask(documents.THREAD, id=node["id"], after=page["pageInfo"]["endCursor"])["node"]["comments"]
-        messages += [_message(budget.spend(comment)) for comment in page["nodes"]]
-    whole_file, current = node["subjectType"] == "FILE", node["line"] is not None
-    return Thread(
-        messages=tuple(messages),
-        path=node["path"],
-        line=None if whole_file else node["line" if current else "originalLine"],
-        start_line=None if whole_file else node["startLine" if current else "originalStartLine"],
-        outdated=node["isOutdated"],
-        resolved=node["isResolved"],
-        on_removed_lines="LEFT" in (node["diffSide"], node["startDiffSide"]),
-        commit=part(root.get("commit" if current else "originalCommit")).get("oid", ""),
-        diff_hunk=root.get("diffHunk") or "",
-        node_id=node["id"],
-        resolved_by=part(node.get("resolvedBy")).get("login", "").removesuffix("[bot]"),
-    )
-
-
-def _message(node: dict[str, Any], among: str = "replies") -> Message:
-    return Message(
-        id=int(node["fullDatabaseId"]),
-        author=_author(node),
-        body=node["body"],
-        url=node["url"],
-        minimised=node["isMinimized"],
-        pending=node.get("state") == "PENDING",
-        state=node["state"] if among == "reviews" else "",
-        commit=part(node.get("commit")).get("oid", "") if among == "reviews" else "",
-        created=node["createdAt"] or "",
-        edited=node.get("lastEditedAt") or "",
-    )
-
-
-def _author(node: dict[str, Any]) -> Author:
-    who = node["author"] or {"login": "ghost"}
-    association = node.get("authorAssociation", "NONE")
-    return Author(
-        who["login"].removesuffix("[bot]"), who.get("__typename") == "Bot", association, who.get("databaseId")
-    )
+        comments += map(budget.spend, page["nodes"])
+    return rest.thread(shapes.in_thread(node, comments), node)

@@ -1,4 +1,4 @@
-"""What a session remembers: each finding with its decision and its fixes, the plan, and the user's own work."""
+"""What a session remembers: the review's source, each finding with its decision, the plan, and the user's own work."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,21 @@ from holdwater.core.settings import Settings
 
 SERIOUS = ("critical", "high")
 LONGEST_REASON = 60_000  # a body on GitHub holds 65,536 characters, and the reply adds a few
+
+
+class Source(NamedTuple):
+    """What it takes to read the same review again: a pull request on a host, or files."""
+
+    host: str = ""
+    repo: str | None = None
+    number: int | None = None
+    files: tuple[str, ...] = ()
+    viewer: str | None = None
+
+    @property
+    def name(self) -> str:
+        known = f"{self.repo or 'pull request '}#{self.number}"
+        return known if self.number else "the saved review"
 
 
 class Finding(NamedTuple):
@@ -96,10 +111,6 @@ class Entry(NamedTuple):
         return self.reason if self.agreed is None else self.agreed
 
     @property
-    def is_reworded(self) -> bool:
-        return self.is_owed_a_reply and self.words != self.words_agreed
-
-    @property
     def is_owed_a_reply(self) -> bool:
         return self.finding.is_comment and self.decision != "skip" and self.reply is None
 
@@ -165,3 +176,13 @@ class Watch(NamedTuple):
     expected: Sequence[str] = []  # those that reported on the one before
     reruns: Sequence[Sequence[Any]] = []  # the check's id, its run's number and the time, for each that we asked for
     objectors: Sequence[str] = []  # those whose request for changes stands
+
+
+class Blocker(NamedTuple):
+    kind: str
+    detail: str
+    passing: bool = False  # it may go with nobody doing anything, so it is worth waiting for
+
+    @property
+    def as_json(self) -> dict[str, str]:
+        return {"kind": self.kind, "detail": self.detail}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from holdwater.core import digest
+from holdwater.core import digest, text
 from holdwater.core.git import Repo
 from holdwater.core.settings import FILE
 from holdwater.core.values import CommitFormat
@@ -21,6 +21,7 @@ NO_PLAN: dict[str, Any] = {"plan_id": None, "push_to": None} | dict.fromkeys(_LI
 def describe(session: Session, plan: Plan, style: CommitFormat) -> dict[str, Any]:
     """As JSON, which is also all that its template shows. Each part that is `agreed` was in the user's last yes."""
     groups, entries = session.groups(), session.open_entries
+    steps = _steps(plan) if groups or not entries else []
     agreed = session.baseline.agreed if session.baseline else ()
     return {
         "plan_id": plan.id,
@@ -31,7 +32,9 @@ def describe(session: Session, plan: Plan, style: CommitFormat) -> dict[str, Any
         "request_review": list(plan.reviewers),
         "skipped": [_about(entry) for entry in entries if entry.decision == "skip"],
         "undecided": session.undecided,
-        **_what_runs(session, plan, bool(groups) or not entries),
+        "commands": [step["run"] for step in steps],
+        "steps": steps,
+        "hooks": git_hooks.shown(session.repo) if groups else [],
         "commands_agreed": digest.of(plan.settings, plan.scripts) in agreed,
         "co_authors": list(dict.fromkeys(name for g in groups for name in message.co_authors(g, plan, style))),
         "push_to": branch.destination_name(session) if groups else None,
@@ -41,12 +44,6 @@ def describe(session: Session, plan: Plan, style: CommitFormat) -> dict[str, Any
         "outbox": bool(session.source.files),
         "warnings": _warnings(session, plan),
     }
-
-
-def _what_runs(session: Session, plan: Plan, anything: bool) -> dict[str, Any]:
-    steps = _steps(plan) if anything else []
-    hooks = git_hooks.shown(session.repo) if session.groups() else []
-    return {"commands": [step["run"] for step in steps], "steps": steps, "hooks": hooks}
 
 
 def _steps(plan: Plan) -> list[dict[str, Any]]:
@@ -96,11 +93,10 @@ def _warnings(session: Session, plan: Plan) -> list[str]:
 def _about_commands(repo: Repo, plan: Plan, planned: set[str]) -> Iterator[str]:
     """What would otherwise show only after the yes, or never."""
     rules = plan.settings
-    commands = (*rules.regenerate, *(rules.verify or ()), *rules.before_push)
-    for command in commands:
+    for command in rules.commands:
         for lacking in {*command_line.missing(command.run, repo.root)} - planned - {f"./{path}" for path in planned}:
             yield f"`{command.run}` needs {lacking}, which is not installed. Install it, or: assess --verify CMD."
-    written = (*rules.regenerate, *rules.before_push) if plan.detected else commands
+    written = (*rules.regenerate, *rules.before_push) if plan.detected else rules.commands
     patterns = {glob: command.run for command in written for glob in (*command.paths, *command.outputs)}
     known = [*planned, *repo.names("ls-files")] if patterns else []
     for glob, line in patterns.items():
@@ -111,9 +107,9 @@ def _about_commands(repo: Repo, plan: Plan, planned: set[str]) -> Iterator[str]:
 def _about_files(groups: list[list[Entry]]) -> Iterator[str]:
     uses = Counter(path for group in groups for path in {path for entry in group for path in entry.files})
     if shared := [path for path, count in uses.items() if count > 1]:
-        yield f"Several commits share {worktree.some(shared)}: edit and commit them one after the other."
+        yield f"Several commits share {text.some(shared)}: edit and commit them one after the other."
     if bare := [group[0].id for group in groups if not any(entry.files for entry in group)]:
-        yield f"No file is planned for {worktree.some(bare)}: give `files`, or `--also PATH` at commit."
+        yield f"No file is planned for {text.some(bare)}: give `files`, or `--also PATH` at commit."
 
 
 def _about_fixes(session: Session, plan: Plan, groups: list[list[Entry]]) -> Iterator[str]:
@@ -123,14 +119,14 @@ def _about_fixes(session: Session, plan: Plan, groups: list[list[Entry]]) -> Ite
     made = generated.commented_on(session.repo, entries, rules.regenerate)
     outputs = [glob for rule in rules.regenerate for glob in rule.outputs]
     if stuck := [path for path in made if not (paths.matches(path, outputs) or generated.manifest_of(path))]:
-        yield f"Nothing rebuilds the generated {worktree.some(stuck)}, under review: add `regenerate` to {FILE}."
+        yield f"Nothing rebuilds the generated {text.some(stuck)}, under review: add `regenerate` to {FILE}."
     untaught = [entry.id for entry in entries if entry.teaches and not entry.prevent]
     if untaught and not plan.by_hand:
-        yield f"The fix for {worktree.some(untaught)} becomes a lesson: give it `prevent`, here or at commit."
+        yield f"The fix for {text.some(untaught)} becomes a lesson: give it `prevent`, here or at commit."
 
 
 def _about_the_checkout(session: Session) -> Iterator[str]:
     if dirty := confirm.users_work_in_the_plan(session, worktree.read(session.repo).changes):
-        yield f"Uncommitted changes in {worktree.some(dirty)}: commit them first, or `confirm --include` them."
+        yield f"Uncommitted changes in {text.some(dirty)}: commit them first, or `confirm --include` them."
     if branch.is_behind(session):
         yield "The checkout lacks the pull request's newest commit: `git pull --rebase` first, or the push fails."

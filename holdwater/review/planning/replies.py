@@ -1,7 +1,7 @@
 """What a reply says, and the marker by which it is known again."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from holdwater.core import render, secrets, text
@@ -25,11 +25,6 @@ def words(entry: Entry, commits: Sequence[str], openings: Mapping[str, str]) -> 
     return render.render("review/reply.md", entry=entry, opening=opening, reason=reason, commits=commits).strip()
 
 
-def reworded(entries: Iterable[Entry]) -> list[dict[str, str]]:
-    """The replies still to post whose words are no longer those that the user said yes to."""
-    return [{"id": e.id, "agreed": e.words_agreed, "now": e.words} for e in entries if e.is_reworded]
-
-
 def resolves(entry: Entry, session: Session) -> bool:
     if not session.plan or session.source.files or entry.finding.kind != "thread":
         return False
@@ -40,23 +35,18 @@ def resolves(entry: Entry, session: Session) -> bool:
 
 def posts(due: Sequence[tuple[Entry, Sequence[str]]], openings: Mapping[str, str]) -> Iterator[Post]:
     """One for each thread. Findings that have no thread share a comment, or as few as will hold them."""
-    shared: Post | None = None
+    shared: list[Post] = []
     for entry, commits in due:
         finding, said = entry.finding, words(entry, commits, openings)
         if finding.kind == "thread":
             yield Post(finding.comment_id, [entry.id], _marked(said, entry, finding.seen[-1]))
             continue
         part = _marked(render.render("review/reply_to.md", finding=finding) + "\n" + said, entry, 0)
-        if shared and len(shared.body) + len(_BETWEEN) + len(part) > LONGEST_BODY:
-            yield shared
-            shared = None
-        shared = (
-            Post(None, [*shared.ids, entry.id], shared.body + _BETWEEN + part)
-            if shared
-            else Post(None, [entry.id], part)
-        )
-    if shared:
-        yield shared
+        if shared and len(joined := shared[-1].body + _BETWEEN + part) <= LONGEST_BODY:
+            shared[-1] = Post(None, [*shared[-1].ids, entry.id], joined)
+        else:
+            shared.append(Post(None, [entry.id], part))
+    yield from shared
 
 
 def _marked(body: str, entry: Entry, after: int) -> str:

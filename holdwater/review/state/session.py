@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,7 @@ from holdwater.core import cli, digest, git, state
 from holdwater.core.errors import BadInput, Gate
 from holdwater.core.git import Repo
 from holdwater.core.settings import Command, Settings
-from holdwater.review.model.records import Baseline, Entry, Finding, Fix, Hold, Plan, Watch
-from holdwater.review.model.source import Source
+from holdwater.review.model.records import Baseline, Entry, Finding, Fix, Hold, Plan, Source, Watch
 
 VERSION = 1
 
@@ -76,6 +75,12 @@ class Session:
         return [id for id in self.unsure if id not in self.entries or self.entries[id].done]
 
     @property
+    def reworded(self) -> list[dict[str, str]]:
+        """The replies still to post whose words are no longer those that the user said yes to."""
+        changed = (e for e in self.open_entries if e.is_owed_a_reply and e.words != e.words_agreed)
+        return [{"id": entry.id, "agreed": entry.words_agreed, "now": entry.words} for entry in changed]
+
+    @property
     def decisions_file(self) -> Path:
         return self.folder / "decisions.yaml"
 
@@ -107,8 +112,16 @@ class Session:
     def update(self, id: str, **changes: Any) -> None:
         self.entries[id] = self.entries[id]._replace(**changes)
 
-    def release(self, id: str, step: str) -> None:
-        if id in self.held and self.held[id].step == step:
+    def record(self, ids: Iterable[str], **changes: Any) -> None:
+        """Update these entries, and save."""
+        for id in ids:
+            self.update(id, **changes)
+        self.save()
+
+    def fixed_by(self, id: str, *fixes: Fix, **words: str) -> None:
+        """Its commits are now these, which lifts a hold that waited for one."""
+        self.update(id, fixes=fixes, **words)
+        if id in self.held and self.held[id].step == "commit":
             del self.held[id]
 
     def forget_plan(self) -> None:
@@ -175,12 +188,10 @@ def _entry(stored: dict[str, Any]) -> Entry:
 
 
 def _plan(stored: dict[str, Any]) -> Plan:
-    commands = {
-        key: tuple(
-            Command(c["run"], tuple(c["paths"]), tuple(c["outputs"]), c.get("folder", ""))
-            for c in stored["settings"][key]
-        )
-        for key in ("verify", "before_push", "regenerate")
-    }
+    commands = {key: tuple(map(_command, stored["settings"][key])) for key in ("verify", "before_push", "regenerate")}
     rules = Settings(**stored["settings"] | commands)
     return Plan(**stored)._replace(settings=rules._replace(notes=tuple(rules.notes)))
+
+
+def _command(stored: dict[str, Any]) -> Command:
+    return Command(**stored)._replace(paths=tuple(stored["paths"]), outputs=tuple(stored["outputs"]))

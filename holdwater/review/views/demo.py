@@ -1,15 +1,15 @@
 """Runs the real commands on a scratch copy of examples/review, with a bare repository as its remote."""
 
 import json
+import re
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import bundle, cli, environment, process, render, state, text
+from holdwater.core import bundle, cli, environment, process, render, text
 from holdwater.core.errors import BadInput, Problem
-from holdwater.review.state import session
 
 _EXAMPLE = Path(bundle.ROOT, "examples", "review")
 _SUBJECTS = ("count no empty last page", "end has_next on the last page")
@@ -31,11 +31,8 @@ class _Demo:
         self._script, self._folder, self._quiet, self._root = script, folder, quiet, folder / "pager"
         # Neither the user's hooks and signing, nor a repository that their shell names, may reach in here.
         self._env = dict.fromkeys(name for name in environment.user_environment() if name.startswith("GIT_"))
-        self._env |= {
-            "GIT_CONFIG_GLOBAL": str(folder / "gitconfig"),
-            "GIT_CONFIG_NOSYSTEM": "1",
-            "HOLDWATER_STATE": None,
-        }
+        self._env |= {"GIT_CONFIG_GLOBAL": str(folder / "gitconfig"), "GIT_CONFIG_NOSYSTEM": "1"}
+        self._env["HOLDWATER_STATE"] = None
 
     def set_up(self) -> None:
         shutil.copytree(_EXAMPLE, self._folder, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
@@ -43,25 +40,21 @@ class _Demo:
         (self._folder / "gitconfig").write_text(_GIT_SETTINGS)
         settings = self._root / ".holdwater.yaml"
         python = text.shell_words(sys.executable)
-        lines = (line.partition("python") for line in settings.read_text().splitlines())
-        settings.write_text("".join(f"{a}{json.dumps(python + c) if b else ''}\n" for a, b, c in lines))
-        if not self._run("git", "--version", check=False).ok:
+        settings.write_text(re.sub("python(.*)", lambda found: json.dumps(python + found[1]), settings.read_text()))
+        if not shutil.which("git"):
             raise BadInput("The demo needs git, which is not on the PATH.", "Install git, then retry.")
-        for step in (
-            ("init", "--bare", "../remote.git"),
-            ("init", "--initial-branch", "add-paging"),
-            ("add", "."),
-            ("commit", "-m", "Add paging"),
-            ("remote", "add", "origin", "../remote.git"),
-            ("push", "--set-upstream", "origin", "add-paging"),
-        ):
-            self._run("git", *step)
+        self._git("init", "--bare", "../remote.git")
+        self._git("init", "--initial-branch", "add-paging")
+        self._git("add", ".")
+        self._git("commit", "-m", "Add paging")
+        self._git("remote", "add", "origin", "../remote.git")
+        self._git("push", "--set-upstream", "origin", "add-paging")
 
     def play(self) -> dict[str, Any]:
         fetch = ("fetch", "--from", "../comments.json", "--as", "you")
         self._step("fetch, filter: what needs an answer", *fetch)
         self._step("assess: the decisions become a plan", "assess", "../decisions.yaml")
-        stored = self._stored()
+        stored = self._stored("session")
         fixes = [entry["finding"]["id"] for entry in stored["entries"] if entry["decision"] == "address"]
         self._step("A gate: no commit before the user's yes", "commit", fixes[0], "--suggestion", expect=3)
         self._step("confirm: here the demo says yes for you", "confirm", stored["plan"]["id"])
@@ -77,32 +70,30 @@ class _Demo:
         self._step("Round two: `wait` would now say that a check has failed", *fetch, "--from", "../red.json")
         self._step("The lines of its log that explain it", "log", "../lint.log")
         self._step("assess", "assess", "../second.yaml")
-        stored, source = self._stored(), self._root / "pager.py"
+        stored, source = self._stored("session"), self._root / "pager.py"
         self._step("confirm: one yes a round", "confirm", stored["plan"]["id"])
         source.write_bytes(source.read_bytes().replace(b"DEFAULT_SIZE =", b"DEFAULT_SIZE: int ="))
         self._step("fix, regenerate, verify, commit", "commit", stored["listed"][0])
         self._step("push; a check gets no reply", "publish")
         self._step("`wait` would now say ready", *fetch, "--from", "../green.json")
 
-    def _stored(self) -> dict[str, Any]:
-        return state.load(next(self._root.glob(".git/holdwater/reviews/*/session.json")), session.VERSION) or {}
+    def _stored(self, name: str) -> dict[str, Any]:
+        return dict(json.loads(next(self._root.glob(f".git/holdwater/reviews/*/{name}.json")).read_bytes()))
 
     def _results(self) -> dict[str, Any]:
-        remote = ("git", "--git-dir", "../remote.git")
-        span = "add-paging~2..add-paging"
+        pushed = "origin/add-paging~2..origin/add-paging"
         comments = {c["id"]: c for c in json.loads((self._folder / "comments.json").read_bytes())}
-        outbox = json.loads(next(self._root.glob(".git/holdwater/reviews/*/outbox.json")).read_bytes())
         return {
-            "commits": self._run(*remote, "rev-list", "--reverse", span).stdout.split(),
-            "log": self._run(*remote, "log", "--reverse", "--stat", "--format=%n%h %B", span).stdout,
+            "commits": self._git("rev-list", "--reverse", pushed).split(),
+            "log": self._git("log", "--reverse", "--stat", "--format=%n%h %B", pushed),
             "replies": [
                 {"to": "{user[login]} at {path}:{line}".format(**comments[r["in_reply_to"]]), "body": r["body"]}
-                for r in outbox["replies"]
+                for r in self._stored("outbox")["replies"]
             ],
         }
 
     def _step(self, title: str, *arguments: str, expect: int = 0) -> None:
-        ran = self._run(sys.executable, str(self._script), *arguments, check=False)
+        ran = process.run([sys.executable, str(self._script), *arguments], self._root, timeout=300, env=self._env)
         if ran.code != expect:
             raise Problem(f"The demo's `{arguments[0]}` ended with exit {ran.code}.", "Report it.", output=ran.output)
         if not self._quiet:
@@ -112,8 +103,7 @@ class _Demo:
             line = text.shell_words("resolver.py", *arguments)
             print(render.render("review/demo_step.txt", title=title, line=line, output=output), flush=True)
 
-    def _run(self, *command: str, check: bool = True) -> process.Ran:
-        ran = process.run(command, self._root, timeout=300, env=self._env)
-        if check and not ran.ok:
-            raise Problem(f"The demo's `git {command[1]}` failed.", "It needs git 2.32 or later.", output=ran.output)
-        return ran
+    def _git(self, *arguments: str) -> str:
+        if not (ran := process.ask(["git", *arguments], self._root, env=self._env)).ok:
+            raise Problem(f"The demo's `git {arguments[0]}` failed.", "It needs git 2.32 or later.", output=ran.output)
+        return ran.stdout

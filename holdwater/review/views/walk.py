@@ -8,7 +8,6 @@ from typing import Any
 from holdwater.core import cli, files, text
 from holdwater.core.errors import BadInput, CheckFailed, Gate
 from holdwater.core.values import CommitFormat, Limits
-from holdwater.review.checkout import worktree
 from holdwater.review.model.records import Entry, Finding
 from holdwater.review.planning import message
 from holdwater.review.state import session
@@ -40,7 +39,7 @@ class Walk:
     def through(self, options: argparse.Namespace) -> cli.Result:
         """Round after round, for as long as there is news and the user wants to wait for it."""
         while not (result := self._round(options)).code and self._is_worth_waiting():
-            self._screen.done(result.words)
+            self._screen.say(result.words, "green")
             if not self._screen.agrees("Wait for the checks and the reviewers?", default=True):
                 return cli.Result({"next": f"For the next round: {cli.command()}"}, "")
             while (result := self._run("wait")).data["reason"] == "timeout":
@@ -152,9 +151,11 @@ class Walk:
         self._run("assess", str(path))
 
     def _confirm(self) -> bool:
-        if not self._session.open_entries:
+        review = self._session
+        if not review.open_entries:
             return True
-        self._ask_for_a_check()
+        if review.plan and review.groups() and not (review.plan.settings.verify or review.confirmed):
+            self._change_the_checks("No tests were found. A command to run before each commit")
         while True:
             plan = self._run("assess")
             id = plan.data["plan_id"]
@@ -173,7 +174,7 @@ class Walk:
         except Gate as gate:
             if not (dirty := gate.data.get("dirty")):
                 raise
-            if not self._screen.agrees(f"{worktree.some(dirty)} has your uncommitted changes. Let them into the fix?"):
+            if not self._screen.agrees(f"{text.some(dirty)} has your uncommitted changes. Let them into the fix?"):
                 return False
             self._run("confirm", id, include=dirty)
         return True
@@ -190,18 +191,11 @@ class Walk:
             self._submit(_grouped(first, _as_decision(self._pick("With which?", [e for e in fixes if e != first]))))
 
     def _pick(self, question: str, entries: list[Entry]) -> Entry:
-        labels = {str(n): f"{e.finding.place} {e.decision}: {e.finding.title}" for n, e in enumerate(entries, 1)}
-        return entries[self._screen.pick(question, labels)]
+        labelled = {text.one_line(f"{e.id} {e.finding.place} {e.decision}: {e.finding.title}", 100): e for e in entries}
+        return labelled[self._screen.choose(question, {str(n): label for n, label in enumerate(labelled, 1)})]
 
-    def _change_the_checks(self) -> None:
-        if command := self._screen.ask("The command to run before each commit, in place of these (optional)"):
-            self._run("assess", verify=[command])
-
-    def _ask_for_a_check(self) -> None:
-        review = self._session
-        if not review.plan or review.plan.settings.verify or review.confirmed or not review.groups():
-            return
-        if command := self._screen.ask("No tests were found. A command to run before each commit (optional)"):
+    def _change_the_checks(self, question: str = "The command to run before each commit, in place of these") -> None:
+        if command := self._screen.ask(f"{question} (optional)"):
             self._run("assess", verify=[command])
 
     def _fix(self, group: list[Entry]) -> str:
@@ -212,7 +206,7 @@ class Walk:
         offered = any(entry.finding.suggestion is not None for entry in group)
         options: dict[str, Any] = {"suggestion": offered and self._screen.agrees("Apply the suggestion?", default=True)}
         options |= {"also": [], "without": []}
-        edit = f"Edit {worktree.some({path for entry in group for path in entry.files})} in another window"
+        edit = f"Edit {text.some({path for entry in group for path in entry.files})} in another window"
         while True:
             if not options["suggestion"] and (answer := self._screen.wait(edit)) != "go":
                 return answer
@@ -221,7 +215,7 @@ class Walk:
                 if any(entry.teaches and not entry.prevent for entry in group):
                     options["prevent"] = self._screen.ask("For next time, what would have prevented it? (optional)")
             try:
-                self._screen.done(self._commit(first.id, options).words)
+                self._screen.say(self._commit(first.id, options).words, "green")
                 return "committed"
             except (BadInput, CheckFailed, Gate) as problem:
                 self._screen.problem(problem)
