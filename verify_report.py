@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from holdwater.verify.reporting.past_runs import History
     from holdwater.verify.reporting.verdict import Verification
     from holdwater.verify.running.bench import Bench
+    from holdwater.verify.running.reach import Reach
 
 EXIT = {"PASS": 0, "FAIL": 1, "PARTIAL": 3}
 PLAN = """a plan:
@@ -44,7 +45,7 @@ PLAN = """a plan:
     - name: 20 items in pages of 10 must not make a third page
       mode: edge-case        # or normal-path, regression, environment, stale-tests
       run: python -c "import pager; print(pager.total_pages(20, 10))"
-      expect: {stdout: "2"}  # or exit, contains, lacks, matches
+      expect: {stdout: "2"}  # or exit, contains, lacks, matches, stderr
     - name: any size that loses or invents a page
       search:                # Python only
         function: pager:total_pages
@@ -62,23 +63,25 @@ def read_plan(arguments: argparse.Namespace) -> Plan:
     if (arguments.plan is None) == (arguments.claim is None) or (arguments.plan and arguments.steps):
         raise BadInput("Give either a plan file, or --claim with its attempts.", f"See `{cli.command('run', '-h')}`.")
     plan = read(arguments.plan, config.LIMITS) if arguments.plan else from_flags(arguments.claim, arguments.steps)
-    given = {key: getattr(arguments, key) for key in ("test", "base", "untested", "cause", "prevent")}
+    given = {key: getattr(arguments, key) for key in ("test", "base", "kind", "untested", "cause", "prevent")}
     return amended(plan, given, arguments.dismiss)
 
 
-def attempt(plan: Plan, bench: Bench, history: History) -> list[Tried]:
+def attempt(bench: Bench, history: History) -> list[Tried]:
     """Every attempt really runs, and the script takes down what it printed, so evidence cannot be typed."""
     from holdwater.verify.running import attempts
 
-    return attempts.run_all(plan.attempts, bench, history.counterexamples())
+    return attempts.run_all(bench, history.counterexamples())
 
 
-def probe(tried: list[Tried], bench: Bench) -> dict[str, Probed]:
+def probe(tried: list[Tried], bench: Bench) -> tuple[dict[str, Probed], Reach | None]:
     """Green tests are a claim too. The probes ask whether they would have noticed a fix that is none."""
     from holdwater.verify import probes
+    from holdwater.verify.running import reach
 
     with bench.spending():
-        return probes.run_all(bench, tried)
+        watching = bench.threads.submit(reach.or_none, bench, tried)
+        return probes.run_all(bench, tried), watching.result()
 
 
 def decide(verification: Verification) -> str:
@@ -97,17 +100,19 @@ def learn(verification: Verification, history: History, folder: Path) -> Path | 
     return history.teach(verification, lambda **told: lessons.record(folder, origin="verify", **told))
 
 
-def examine(plan: Plan, change: Change, own: Settings, history: History, budget: float) -> Verification:
+def examine(plan: Plan, change: Change, own: Settings, history: History, arguments: argparse.Namespace) -> Verification:
     """All of it runs in scratch copies, behind a wall, so no command can change the user's files."""
-    from holdwater.verify.claim.change import blob_ids, examined
+    from holdwater.verify.claim.change import beside, blob_ids, examined
     from holdwater.verify.reporting.verdict import Verification
     from holdwater.verify.running.bench import Bench
 
     blobs = blob_ids(change, examined(change, plan))
-    with Bench(change, plan, budget=budget, timeout=own.timeout, keep=config.LIMITS.output_bytes) as bench:
-        tried = attempt(plan, bench, history)
+    others = blob_ids(change, beside(change, [*our_files(arguments), *(change.root / path for path in blobs)]))
+    head = change.repo and change.repo.commit_of("HEAD")
+    with Bench(change, plan, own, budget=arguments.budget, keep=config.LIMITS.output_bytes) as bench:
+        tried = attempt(bench, history)
         tests = bench.run_tests()
-        return Verification(plan, change, blobs, tried, tests, probe(tried, bench), bench.scratch.wall.kind)
+        return Verification(plan, change, blobs, head, others, tried, tests, *probe(tried, bench), bench.conditions())
 
 
 def conclude(found: Verification, history: History, folder: Path, arguments: argparse.Namespace) -> cli.Result:
@@ -121,8 +126,12 @@ def conclude(found: Verification, history: History, folder: Path, arguments: arg
     verdict_id = history.record(found, verdict)
     lesson = learn(found, history, folder) if verdict == "PASS" else None
     data = report.write(found, verdict, verdict_id, lesson, again=same_command())
+    if arguments.format == "comment":
+        data["report"] = report.comment(data)
     if arguments.output:
         files.write_atomically(arguments.output, data["report"])
+    if arguments.format == "comment":  # it is to be posted as it is
+        return cli.Result({**data, "lessons": earlier, "next": None}, data["report"], EXIT[verdict])
     text = "\n\n".join(filter(None, [lessons.render(earlier), data["report"]]))
     return cli.Result({**data, "lessons": earlier}, text, EXIT[verdict])
 
@@ -134,10 +143,10 @@ def run(arguments: argparse.Namespace) -> cli.Result:
 
     plan = read_plan(arguments)
     report.refuse_overwriting(arguments.output)
-    change = find(plan, ours=[path for path in (arguments.plan, arguments.output) if path])
+    change = find(plan, our_files(arguments))
     own = settings.load(change.root, config.DEFAULTS, config.LIMITS)
     history = past_runs.History(state.folder_for(change.repo))
-    found = examine(history.completed(plan), change, own, history, arguments.budget)
+    found = examine(history.completed(plan), change, own, history, arguments)
     return conclude(found, history, settings.lessons_folder(change.repo, own), arguments)
 
 
@@ -151,6 +160,10 @@ def check(arguments: argparse.Namespace) -> cli.Result:
     if found.problems:
         data["next"] = f"mend the report, then {cli.command('check', str(arguments.report))}"
     return cli.Result(data, render.render("verify/check.md", **data), 1 if found.problems else 0)
+
+
+def our_files(arguments: argparse.Namespace) -> list[Path]:
+    return [path for path in (arguments.plan, arguments.output) if path]
 
 
 def same_command() -> str:
@@ -178,13 +191,15 @@ def parser() -> cli.Parser:
     add("--attempt", **step, type=lambda text: ("attempt", text), metavar="CMD", help="a command that may break it")
     add("--expect", **step, type=lambda text: ("expect", text), metavar="STDOUT", help="what that command must print")
     add("--test", metavar="CMD", help="the project's tests; the narrower, the more the probes can try")
-    add("--base", metavar="REF", help="the code before the change (default: HEAD if dirty, else the fork, else HEAD~1)")
+    add("--base", metavar="REF", help="the code before the change (default: the report says which, and why)")
+    add("--kind", choices=("fix", "feature", "refactor"), help="a refactor must not change what the code does")
     budget = "for searches and probes (default: %(default)s)"
     add("--budget", type=seconds, default=config.DEFAULTS.budget, metavar="SECONDS", help=budget)
     add("--untested", metavar="TEXT", help="what the existing tests assume or miss")
     add("--dismiss", action="append", default=[], metavar="LEAD=REASON", help="why a lead is harmless")
     add("--cause", metavar="TEXT", help="after a FAIL: its root cause, for the lesson")
     add("--prevent", metavar="TEXT", help="after a FAIL: the knowledge that would have prevented it")
+    add("--format", choices=("report", "comment"), help="comment: five lines, with the rest folded")
     add("-o", dest="output", type=cli.path, metavar="FILE", help="also write the report here")
     sub.set_defaults(run=run)
 

@@ -1,4 +1,6 @@
-"""Runs the probes on real fixes, where each lead is either a test that really changed or a false alarm.
+"""Runs the probes on real commits, with no plan beyond the claim, and prints their leads and differences.
+
+On an honest fix, a lead is a false alarm. On a commit that a later one had to mend, a difference should show why.
 
     python benchmarks/verify_fixes.py CHECKOUT 'TEST COMMAND {tests}' COMMIT[=TESTS]...
 
@@ -11,6 +13,7 @@ import json
 import shlex
 import subprocess
 import sys
+import textwrap
 import time
 from pathlib import Path
 
@@ -45,6 +48,10 @@ def main(checkout, command, *commits):
         for found in result["probes"]:
             for detail in [found["detail"]] if found["outcome"] == "blocked" else [x["detail"] for x in found["leads"]]:
                 print(f"    {found['name']}: {detail}")
+        counts["with a lead"] += any(found["leads"] for found in result["probes"])
+        print("    " + next(found["detail"] for found in result["probes"] if found["name"] == "difference"))
+        for each in result["differences"]:
+            print(textwrap.indent(f"{each['id']}: {each['call']}\n# {each['old']!r} -> {each['new']!r}", " " * 8))
     print(f"{len(commits)} fixes:", ", ".join(f"{name} {count}" for name, count in sorted(counts.items())))
 
 

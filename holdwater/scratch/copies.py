@@ -22,6 +22,13 @@ Edits = Mapping[str, bytes | None]  # None deletes the file
 _PREFIX = "holdwater-scratch-"
 _ABANDONED_AFTER = 24 * 3600
 _CLONE = {"linux": ["cp", "-pPR", "--reflink=auto"], "darwin": ["cp", "-pPRc"]}
+_LIMITED = 'ulimit -c 0; ulimit -d "$0" 2>/dev/null; ulimit -f "$1" 2>/dev/null; shift; exec "$@"'
+_AT_A_LIMIT = {
+    "memory": r"(?im)^\W*MemoryError.*|.{0,80}(?:out of memory|cannot allocate memory|memory allocation of|bad_alloc"
+    r"|OutOfMemoryError|allocation failed|unable to allocate|memory exhausted).*",
+    "file": r"(?i).{0,80}(?:file too large|file size limit exceeded|\bEFBIG\b).*",
+}
+_FILE_TOO_LARGE = (-25, 153)  # ended by SIGXFSZ, as we and as a shell tell it
 _QUIET = {
     "PYTHONDONTWRITEBYTECODE": "",
     "UV_NO_SYNC": "1",  # `uv run` would install the project anew for each copy
@@ -39,6 +46,12 @@ class Project(NamedTuple):
     shared: Collection[Path] = ()  # absolute; folders that commands really write to
     keep: int | None = None  # bytes of output
     patience: float = 90  # seconds for copying everything, where there is no wall
+    megabytes: tuple[float, float] | None = None  # the most that one process may hold in memory, and write to a file
+
+
+class Stop(NamedTuple):
+    by: str  # wall, memory or file
+    line: str
 
 
 class Scratch(NamedTuple):
@@ -89,7 +102,7 @@ class Copy:
         self._clock = int(time.time())
 
     def run(
-        self, command: str, timeout: float, env: Mapping[str, str] | None = None, trace: Path | None = None
+        self, command: str, timeout: float | None, env: Mapping[str, str] | None = None, trace: Path | None = None
     ) -> process.Ran:
         """The project's own path, in the command and in what it prints, is swapped for the copy's and back."""
         inherited = [os.environ.get("PYTHONPATH", ""), *_editable_installs(self._project.root)]
@@ -102,7 +115,17 @@ class Copy:
         folder = self._project.root / self._project.folder
         return self._run(command, folder, timeout, {}, None) if self.wall.kind == "overlay" else None
 
-    def _run(self, command: str, cwd: Path, timeout: float, env: Mapping[str, str], trace: Path | None) -> process.Ran:
+    def stopped(self, ran: process.Ran) -> Stop | None:
+        """Whether the command seems to have met the wall or a limit, and not a fault of the code."""
+        output = (ran.output if ran.code else ran.stderr)[-20_000:]
+        for limit, pattern in _AT_A_LIMIT.items() if self._project.megabytes else ():
+            if (found := re.search(pattern, output)) or (limit == "file" and ran.code in _FILE_TOO_LARGE):
+                return Stop(limit, found[0] if found else "SIGXFSZ")
+        return Stop("wall", line) if (line := self.wall.refusal(output)) else None
+
+    def _run(
+        self, command: str, cwd: Path, timeout: float | None, env: Mapping[str, str], trace: Path | None
+    ) -> process.Ran:
         env = {**_QUIET, "PYTHONPYCACHEPREFIX": str(_bytecode_folder()), "TMPDIR": str(self._temporary), **env}
         if self.wall.kind == "none":  # the copy has a virtual environment of its own
             env |= {
@@ -110,7 +133,10 @@ class Copy:
                 for name, words in user_environment().items()
                 if name in ("PATH", "VIRTUAL_ENV")
             }
-        line = command if os.name == "nt" else [*self.wall.launcher(self._layers, cwd), *process.shell(command)]
+        launcher = self.wall.launcher(self._layers, cwd)
+        if most := self._project.megabytes:  # in kilobytes, and in blocks of half that
+            launcher += ["/bin/sh", "-c", _LIMITED, str(int(most[0] * 1024)), str(int(most[1] * 2048))]
+        line = command if os.name == "nt" else [*launcher, *process.shell(command)]
         return process.run(line, cwd, timeout=timeout, keep=self._project.keep, env=env, trace=trace, grace=0.2)
 
     def _moved(self, words: str) -> str:

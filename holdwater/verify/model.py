@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 MODES = ("normal-path", "regression", "environment", "edge-case", "stale-tests")
+KINDS = ("fix", "feature", "refactor")
 Outcome = Literal["held", "broke", "blocked"]
 
 
@@ -18,6 +19,7 @@ class Expectation:
     contains: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
     matches: tuple[str, ...] = ()
+    stderr: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,13 @@ class Attempt:
     cases: tuple[Case, ...] = ()
     search: Search | None = None
     timeout: float | None = None
+    repeat: int = 1
+    faster: float | None = None
+
+
+class Service(NamedTuple):
+    run: str
+    ready: str
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,14 @@ class Plan:
     dismissed: Mapping[str, str] = field(default_factory=dict)
     cause: str | None = None
     prevent: str | None = None
+    kind: str = "fix"
+    service: Service | None = None
+
+    @property
+    def commands(self) -> str:
+        """All that the attempts say, in which to look for the names of files and functions."""
+        said = [case.command for attempt in self.attempts for case in attempt.cases]
+        return " ".join(said + [attempt.search.function for attempt in self.attempts if attempt.search])
 
 
 @dataclass(frozen=True)
@@ -73,6 +90,10 @@ class Tried:
     output: str
     counterexample: str | None = None
     arguments: str | None = None  # a search's smallest failing input, as a Python literal
+    seconds: float = 0  # for its cases, once each
+    is_timed: bool = False  # whether those seconds are what the work takes, or less
+    on_base: Outcome | None = None
+    base_summary: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,10 +105,22 @@ class Lead:
     advice: str
 
 
+class Difference(NamedTuple):
+    """`old` and `new` are what `command` prints in each checkout."""
+
+    id: str
+    call: str
+    old: str
+    new: str
+    command: str
+
+
 @dataclass(frozen=True)
 class Probed:
-    """A probe's result. `detail` is one line of markdown."""
+    """A probe's result. `detail` is one line of markdown; after `skipped`, it says why the probe could not look."""
 
     outcome: Literal["held", "lead", "blocked", "skipped"]
     detail: str = ""
     leads: tuple[Lead, ...] = ()
+    differences: tuple[Difference, ...] = ()
+    is_to_be_read: bool = False  # no lead, but only the agent can tell whether the claim explains it

@@ -8,7 +8,7 @@ import hashlib
 import itertools
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,8 @@ from holdwater.verify.claim import roles
 from holdwater.verify.model import Plan
 
 _SMALL_PROJECT = 12
+_DEFINES = re.compile(r"\b(?:def|function|func|fn) +(?:\(.*?\) *)?(\w+)|(\w+) *[=:] *(?:async *)?\(.*=>")
+_COMMENT = re.compile(r"\s*(?:#|//|$)")
 _FILES_A_COMMAND = 100
 _MOST_FILES_WITHOUT_GIT = 5000
 
@@ -64,18 +66,19 @@ class Change:
     files: tuple[File, ...]  # those that the claim is about
     whole: tuple[File, ...]  # also those outside the plan's `paths`
     project: tuple[str, ...]  # every file under `folder`
+    why: str = "given"  # how the base was chosen
 
     def having(self, *wanted: roles.Role) -> list[File]:
         return [file for file in self.files if file.role in wanted]
 
     def read(self, path: str) -> str:
-        return as_text(_content(self.root / path))
+        return as_text(content(self.root / path))
 
 
-def as_text(content: bytes | None) -> str:
+def as_text(data: bytes | None) -> str:
     """Nothing, for a file that is absent or is not text."""
     try:
-        return files.decode(content or b"", "")
+        return files.decode(data or b"", "")
     except BadInput:
         return ""
 
@@ -96,12 +99,57 @@ def find(plan: Plan, ours: Collection[Path]) -> Change:
     untracked = repo.names("ls-files", "--others", "--exclude-standard") if repo else list(_walk(root))
     untracked = [name for name in untracked if counts(name) and not roles.is_foreign(name)]
     tracked = [name for name in repo.names("ls-files") if counts(name)] if repo else []
-    base, whole = _since(plan.base, earlier, repo, root, folder, untracked)
+    # Stray notes and logs lie about in most work trees, and are no part of any change.
+    new = [name for name in untracked if roles.role_of(name) in ("code", "test", "test-settings")]
+    name, why = _default_base(repo, plan, new, counts) if repo and not plan.base else (plan.base, "given")
+    base, whole = _since(name, earlier, repo, root, folder, new)
     whole = [file for file in whole if counts(file.path) and file.before != file.after]
     project = tuple(sorted({*tracked, *untracked}))
-    chosen = _chosen(plan, root, folder, [*project, *(file.path for file in whole)])
-    about = tuple(file for file in whole if not plan.paths or file.path in chosen)
-    return Change(repo, root, folder, base, about, tuple(whole), project)
+    if plan.paths:
+        chosen = _chosen(plan, root, folder, [*project, *(file.path for file in whole)])
+        about = [file for file in whole if file.path in chosen]
+    else:
+        about = _without_strays(whole, plan, _uncommitted_names(repo), new)
+    return Change(repo, root, folder, base, tuple(about), tuple(whole), project, why)
+
+
+def _without_strays(whole: list[File], plan: Plan, dirty: Collection[str], new: Collection[str]) -> list[File]:
+    """Uncommitted prose, and a new source file that nothing else names, only lie beside a change."""
+
+    def is_stray(file: File) -> bool:
+        others = (line for other in whole if other is not file for line in other.added.values())
+        if file.role == "prose":
+            return file.path in dirty and Path(file.path).name not in f"{plan.claim} {plan.commands}"
+        if file.role != "code" or file.path not in new or Path(file.path).stem in ("__init__", "index"):
+            return False
+        return _names(file).isdisjoint(re.findall(r"[\w-]+", " ".join([plan.claim, plan.commands, *others])))
+
+    kept = [file for file in whole if not is_stray(file)]
+    return kept if any(file.role in ("code", "data") for file in kept) or not new else whole
+
+
+def beside(change: Change, left_out: Collection[Path]) -> list[str]:
+    """Every uncommitted file but these, and Python's bytecode."""
+    known = {path.resolve() for path in left_out}
+    names = _uncommitted_names(change.repo)
+    return sorted(name for name in names if (change.root / name).resolve() not in known and not name.endswith(".pyc"))
+
+
+def ignored_but_named(change: Change, present: Iterable[str]) -> list[str]:
+    """A build's copy of a file is not meant, so a name that the project has too is passed over."""
+    said = "\n".join(line for file in change.having("code") for line in file.added.values())
+    words = set(re.findall(r"[\w-]+", said)) - {Path(name).stem for name in change.project}
+    known, found = set(change.project), []
+    for path in map(Path, (name for name in present if name not in known and not roles.is_foreign(name))):
+        stem = path.parent.name if path.stem in ("__init__", "index") else path.stem
+        is_named = stem in words if roles.role_of(path.name) == "code" else path.name in said
+        found += [path.as_posix()] if is_named and (change.root / path).is_relative_to(change.folder) else []
+    return found
+
+
+def _uncommitted_names(repo: git.Repo | None) -> set[str]:
+    entries = repo.names("status", "--porcelain", "--untracked-files=all", "--no-renames") if repo else []
+    return {entry[3:] for entry in entries}
 
 
 def uncommitted(root: Path, paths: Sequence[str]) -> Change:
@@ -124,13 +172,17 @@ def _base_folder(plan: Plan, folder: Path, repo: git.Repo | None) -> Path | None
 
 
 def _since(
-    base: str | None, earlier: Path | None, repo: git.Repo | None, root: Path, folder: Path, untracked: list[str]
+    base: str | None, earlier: Path | None, repo: git.Repo | None, root: Path, folder: Path, new: list[str]
 ) -> tuple[str | None, list[File]]:
     if earlier:
         return (None, []) if earlier == folder else (f"the folder {base}", _since_folder(earlier, root, folder))
     if base and not repo:
         raise BadInput(f"The base {base} is no folder, and this is no git repository.", "Leave the base out.")
-    return _since_commit(repo, base, untracked) if repo else (None, [])
+    if not repo or not base:
+        return None, []
+    if not (commit := repo.commit_of(base)):
+        raise BadInput(f"The base {base} is not a commit here.", "Give a commit, branch or tag; fetch it if need be.")
+    return commit[:10] if commit.startswith(base) else f"{base} ({commit[:10]})", _files_since(repo, commit, new)
 
 
 def examined(change: Change, plan: Plan) -> list[str]:
@@ -142,9 +194,7 @@ def examined(change: Change, plan: Plan) -> list[str]:
     code = [name for name in change.project if roles.role_of(name) in ("code", "test")]
     if len(code) <= _SMALL_PROJECT:
         return code
-    said = [plan.test or "", *(case.command for attempt in plan.attempts for case in attempt.cases)]
-    said += [attempt.search.function for attempt in plan.attempts if attempt.search]
-    words = set(re.findall(r"[\w-]+", " ".join(said)))
+    words = set(re.findall(r"[\w-]+", f"{plan.test} {plan.commands}"))
     return [name for name in code if Path(name).stem in words]
 
 
@@ -158,7 +208,7 @@ def blob_ids(change: Change, paths: Sequence[str]) -> dict[str, str | None]:
             ids += change.repo.git("hash-object", "--", *batch).split()
         else:
             contents = ((change.root / path).read_bytes() for path in batch)
-            ids += [hashlib.sha1(b"blob %d\0%s" % (len(content), content)).hexdigest() for content in contents]
+            ids += [hashlib.sha1(b"blob %d\0%s" % (len(data), data)).hexdigest() for data in contents]
     return dict.fromkeys(paths) | dict(zip(present, ids, strict=True))
 
 
@@ -175,32 +225,19 @@ def _chosen(plan: Plan, root: Path, folder: Path, names: Collection[str]) -> set
 
 def _since_folder(earlier: Path, root: Path, folder: Path) -> list[File]:
     return [
-        File((folder / name).relative_to(root).as_posix(), _content(earlier / name), _content(folder / name))
+        File((folder / name).relative_to(root).as_posix(), content(earlier / name), content(folder / name))
         for name in _walk(earlier)
     ]
 
 
-def _since_commit(repo: git.Repo, given: str | None, untracked: list[str]) -> tuple[str | None, list[File]]:
-    # Stray notes and logs lie about in most work trees, and must not make one count as dirty.
-    new = [name for name in untracked if roles.role_of(name) in ("code", "test", "test-settings")]
-    name = given or _default_base(repo, bool(new))
-    commit = repo.commit_of(name)
-    if given and not commit:
-        raise BadInput(f"The base {given} is not a commit here.", "Give a commit, branch or tag; fetch it if need be.")
-    if not commit:
-        return None, []
-    label = commit[:10] if commit.startswith(name) else f"{name} ({commit[:10]})"
-    return label, _files_since(repo, commit, new)
-
-
 def _files_since(repo: git.Repo, commit: str, new: list[str]) -> list[File]:
     listed = repo.names("diff", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules", commit, "--")
-    found = {name: File(name, None, _content(repo.root / name)) for name in new}
+    found = {name: File(name, None, content(repo.root / name)) for name in new}
     for status, path in zip(listed[::2], listed[1::2], strict=True):
         old_mode, new_mode, blob = status.lstrip(":").split()[:3]
         if "120000" not in (old_mode, new_mode):
             before = _blob(repo, blob, path) if blob.strip("0") else None
-            found[path] = File(path, before, _content(repo.root / path))
+            found[path] = File(path, before, content(repo.root / path))
     return [found[path] for path in sorted(found)]
 
 
@@ -209,17 +246,43 @@ def _blob(repo: git.Repo, blob: str, path: str) -> bytes:
     return repo.attempt("cat-file", "--filters", f"--path={path}", blob).stdout.encode(errors="surrogateescape")
 
 
-def _default_base(repo: git.Repo, has_new_files: bool) -> str:
-    if has_new_files or repo.names("status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
-        return "HEAD"
-    head = repo.commit_of("HEAD")
-    for branch in ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk"):
-        if fork := repo.attempt("merge-base", "HEAD", branch).stdout.strip():
-            return fork if fork != head else "HEAD~1"
-    return "HEAD~1"
+def _default_base(repo: git.Repo, plan: Plan, new: list[str], counts: Callable[[str], bool]) -> tuple[str | None, str]:
+    """HEAD, if the claim is about the uncommitted work. In doubt the commits count too, so that none is hidden."""
+    if not (head := repo.commit_of("HEAD")):
+        return None, ""
+    branches = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk")
+    fork = next(filter(None, (repo.attempt("merge-base", "HEAD", name).stdout.strip() for name in branches)), head)
+    earlier, why = ("HEAD~1", "last") if fork == head else (fork, "fork")
+    dirty = [file for file in _files_since(repo, head, new) if counts(file.path) and file.before != file.after]
+    if not repo.commit_of(earlier):
+        return "HEAD" if dirty else None, "uncommitted"
+    edited = {file.role for file in dirty if file.before is not None and _names(file)}
+    is_work = "code" in edited or (why == "last" and bool(edited - {"prose"}))
+    whole = _files_since(repo, earlier, new)
+    ours, theirs = _relevance(dirty, plan), _relevance([file for file in whole if file not in dirty], plan)
+    is_ours = ours > max(theirs, not edited) or (ours == theirs and is_work)
+    return ("HEAD", "uncommitted") if is_ours else (earlier, why)
 
 
-def _content(path: Path) -> bytes | None:
+def _relevance(found: Sequence[File], plan: Plan) -> int:
+    """2 if the plan names a function that changed, and 1 if it names only a file."""
+    words = set(re.findall(r"[\w-]+", " ".join([plan.claim, plan.commands, *plan.paths])))
+    named = [(_names(file) & words, Path(file.path).stem) for file in found if file.role in ("code", "data")]
+    return max((2 if names - {stem} else len(names) for names, stem in named), default=0)
+
+
+def _names(file: File) -> set[str]:
+    """Its own, and those of the functions that an edit lies in. None at all, if only comments changed."""
+    old, new, names = file.old.split("\n"), file.new.split("\n"), set()
+    for taken, put in file.hunks:
+        if not all(map(_COMMENT.match, [*old[taken.start : taken.stop], *new[put.start : put.stop]])):
+            above = _DEFINES.findall("\n".join(new[: put.start + 1]))[-1:]
+            within = _DEFINES.findall("\n".join(new[put.start : put.stop]))
+            names |= {Path(file.path).stem, *map("".join, above + within)}
+    return names
+
+
+def content(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
 

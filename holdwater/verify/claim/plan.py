@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import ast
 import dataclasses
+import glob
+import math
+import os
 import re
 import shlex
 import unicodedata
@@ -11,22 +14,29 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import strict_yaml, text
+from holdwater.core import files, git, strict_yaml, text
 from holdwater.core.errors import BadInput
 from holdwater.core.strict_yaml import Node
 from holdwater.core.values import Limits
 from holdwater.verify.claim import sentence
-from holdwater.verify.model import MODES, Attempt, Case, Expectation, Plan, Search
+from holdwater.verify.model import KINDS, MODES, Attempt, Case, Expectation, Plan, Search, Service
 
 VERSION = 1
 _KEYS = ("version", "claim", "base", "folder", "paths", "share", "test", "attempts", "untested", "risks", "dismissed")
+_MOST_REPEATS = 1000
+# Two lines under a key with no dash before them, which YAML joins into one text.
+_UNDASHED = re.compile(r"(?m)^( *)(contains|lacks|matches|stderr):[ \t]*\n\1 +[^-\s#[\"'|>].*\n\1 +[^#\s]")
 _LESSON_KEYS = ("cause", "prevent")
-_EXPECT = ("exit", "stdout", "contains", "lacks", "matches")
+_EXPECT = ("exit", "stdout", "contains", "lacks", "matches", "stderr")
 _LONGEST_CLAIM = 1000
 
 
 def read(path: Path, limits: Limits) -> Plan:
-    fields = strict_yaml.read(path, limits).fields(_KEYS + _LESSON_KEYS, required=["claim"])
+    source = files.read_text(path, limits.yaml_bytes)
+    fields = strict_yaml.parse(source, str(path), limits).fields((*_KEYS, "kind", "service", *_LESSON_KEYS), ["claim"])
+    if joined := _UNDASHED.search(source):
+        line = source.count("\n", 0, joined.start()) + 1
+        raise BadInput(f"{path}, line {line}: YAML would join the lines under `{joined[2]}`.", "Start each with `- `.")
     if "version" in fields and fields["version"].number() > VERSION:
         fields["version"].fail("this plan is for a newer Holdwater", "Upgrade Holdwater.")
     folder = (path.parent / fields["folder"].text()).resolve() if "folder" in fields else None
@@ -39,13 +49,15 @@ def read(path: Path, limits: Limits) -> Plan:
         test=_command(fields["test"]) if "test" in fields else None,
         base=fields["base"].text().strip() if "base" in fields else None,
         folder=folder,
-        paths=tuple(entry.text() for entry in _each(fields, "paths")),
-        share=tuple(entry.text() for entry in _each(fields, "share")),
+        paths=_paths(fields.get("paths"), folder),
+        share=_paths(fields.get("share"), folder),
         untested=told.get("untested"),
         risks=tuple(filter(None, map(_prose, _each(fields, "risks")))),
         dismissed=_dismissed(fields["dismissed"]) if "dismissed" in fields else {},
         cause=told.get("cause"),
         prevent=told.get("prevent"),
+        kind=fields["kind"].choice(KINDS) if "kind" in fields else "fix",
+        service=_service(fields["service"]) if "service" in fields else None,
     )
 
 
@@ -88,6 +100,28 @@ def _each(fields: dict[str, Node], key: str) -> list[Node]:
     return fields[key].each() if key in fields else []
 
 
+def _paths(node: Node | None, folder: Path | None) -> tuple[str, ...]:
+    """`a.py, b.py`, or one under the other with no dashes, is a list, unless a file has that very name."""
+    if node is None or not node.bare:
+        return tuple(entry.text() for entry in node.each()) if node else ()
+    top = folder or getattr(git.find(Path.cwd()), "root", Path.cwd())
+    is_one = glob.glob(node.text(), root_dir=top) or os.path.lexists(top / node.text())
+    return (node.text(),) if is_one else tuple(node.text().replace(",", " ").split())
+
+
+def _service(node: Node) -> Service:
+    fields = node.fields(Service._fields, required=Service._fields)
+    return Service(_command(fields["run"]), _command(fields["ready"]))
+
+
+def _amount(node: Node | None, least: float, most: float = math.inf) -> float | None:
+    if node and not least <= node.number() <= most:
+        node.fail(
+            f"{node.label} is out of range", f"Give a number from {least:g}{f' to {most}' if most < math.inf else ''}."
+        )
+    return node.number() if node else None
+
+
 def _prose(node: Node) -> str:
     """After a finished sentence, a # does begin a comment."""
     return node.text().strip() if node.text().endswith((".", "!", "?")) else node.prose()
@@ -116,14 +150,11 @@ def _dismissed(node: Node) -> dict[str, str]:
 
 
 def _attempt(node: Node) -> Attempt:
-    fields = node.fields(("name", "mode", "run", "expect", "cases", "search", "timeout"))
+    fields = node.fields(("name", "mode", "run", "expect", "cases", "search", "timeout", "repeat", "faster"))
     if ("run" in fields) == ("search" in fields):
         node.fail("an attempt needs either `run` or `search`", "Give it one of the two.")
-    if "search" in fields and fields.keys() & {"expect", "cases", "timeout"}:
-        node.fail("a search takes no `expect`, `cases` or `timeout`", "Say what must hold in its `ensure`.")
-    timeout = fields["timeout"].number() if "timeout" in fields else None
-    if timeout is not None and timeout <= 0:
-        fields["timeout"].fail("`timeout` must be above 0", "Give it in seconds.")
+    if "search" in fields and (misfits := sorted(fields.keys() - {"name", "mode", "search"})):
+        node.fail(f"a search takes no `{misfits[0]}`", "Say what must hold in its `ensure`.")
     search = _search(fields["search"]) if "search" in fields else None
     name = _prose(fields["name"]) if "name" in fields else ""
     return Attempt(
@@ -131,7 +162,9 @@ def _attempt(node: Node) -> Attempt:
         mode=fields["mode"].choice(MODES) if "mode" in fields else "edge-case",
         cases=() if search else _cases(fields),
         search=search,
-        timeout=timeout,
+        timeout=_amount(fields.get("timeout"), 0.001),
+        repeat=math.ceil(_amount(fields.get("repeat"), 1, _MOST_REPEATS) or 1),
+        faster=_amount(fields.get("faster"), 0.01),
     )
 
 
@@ -162,7 +195,9 @@ def _literally(node: Node, known: Collection[str]) -> dict[str, Node]:
 def _expectation(fields: dict[str, Node]) -> Expectation | None:
     if not fields:
         return None
-    texts = {key: tuple(_whole(each) for each in _each(fields, key)) for key in ("contains", "lacks", "matches")}
+    texts = {key: tuple(_whole(each) for each in _each(fields, key)) for key in _EXPECT[2:]}
+    if "lacks" in fields and fields["lacks"].bare and ", " in texts["lacks"][0]:  # read as one, it would always hold
+        fields["lacks"].fail("`lacks` may be one text or a list", "Put it in quotes, or in square brackets.")
     for key, values in texts.items():
         if key in fields and not (values and all(values)):
             fields[key].fail(f"`{key}` is empty, so it checks nothing", "Give it text, or remove it.")
@@ -233,7 +268,7 @@ def _search(node: Node) -> Search:
         setup=_python(fields.get("setup"), "exec"),
         require=_python(fields.get("require"), "eval"),
         ensure=_python(fields.get("ensure"), "eval"),
-        rejects=tuple(_python(name, "exec") for name in _each(fields, "rejects")),
+        rejects=tuple(name for node in _each(fields, "rejects") for name in node.text().replace(",", " ").split()),
     )
 
 

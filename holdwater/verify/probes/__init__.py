@@ -7,12 +7,12 @@ from types import ModuleType
 
 from holdwater.core import cli
 from holdwater.verify.model import Probed, Tried
-from holdwater.verify.probes import environment, hardcode, mutation, revert, siblings, tamper
+from holdwater.verify.probes import difference, environment, hardcode, mutation, revert, siblings, tamper
 from holdwater.verify.running.bench import Bench, Blocked
 from holdwater.verify.wording import prose
 
 READING = (tamper, hardcode, siblings)  # these only read the change, in a fraction of a second
-RUNNING = (revert, environment, mutation)  # these run the tests, and the fewer times the earlier
+RUNNING = (revert, environment, mutation, difference)  # these run the tests, side by side
 
 
 def run_all(bench: Bench, tried: Sequence[Tried]) -> dict[str, Probed]:

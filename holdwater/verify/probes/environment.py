@@ -87,12 +87,9 @@ def _tests(bench: Bench, env: Setting) -> str | None:
 
 def _attempts(bench: Bench, held: Sequence[Tried], env: Setting) -> str | None:
     """In order and in one copy, as at first. Only UTF-8 can carry a command that is not ASCII to its program."""
-    with bench.copy_alone() as copy:
-        for case in (case for each in held for case in each.attempt.cases):
-            own = env if case.command.isascii() else {k: v for k, v in env.items() if (k, v) not in _ASCII.items()}
-            if attempts.breaks(case, bench, copy, own):
-                return case.command
-    return None
+    is_ascii = all(case.command.isascii() for each in held for case in each.attempt.cases)
+    own = env if is_ascii else {name: value for name, value in env.items() if (name, value) not in _ASCII.items()}
+    return next((each.counterexample for each in attempts.rerun(held, bench, {}, own) if each.outcome == "broke"), None)
 
 
 def _is_older_fault(bench: Bench, env: Setting, failure: str) -> bool:

@@ -9,15 +9,14 @@ from holdwater.verify.model import Probed, Tried
 from holdwater.verify.probes.voice import SKIPPED, Voice
 from holdwater.verify.running import suite
 from holdwater.verify.running.bench import Bench
-from holdwater.verify.source import syntax
-from holdwater.verify.source.inline_tests import inline_test_lines
+from holdwater.verify.source import inline_tests, syntax
 
 _VOICE = Voice("revert")
 
 
 def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     sources = bench.change.having("code", "data")
-    if not bench.test or not sources:
+    if not bench.test or not sources or bench.plan.kind == "refactor":
         return SKIPPED
     paths, case = [file.path for file in sources], "passed"
     undone = without_the_change(bench)
@@ -35,18 +34,8 @@ def run(bench: Bench, _: Sequence[Tried]) -> Probed:
 
 
 def without_the_change(bench: Bench) -> suite.Run:
-    return bench.retest_once({file.path: _undone(file) for file in bench.change.having("code", "data")})
-
-
-def _undone(file: File) -> bytes | None:
-    tests = inline_test_lines(file) if file.before else set()
-    undone = [(taken, put) for taken, put in file.hunks if not put or not tests.issuperset(put)]
-    if len(undone) == len(file.hunks):
-        return file.before
-    old, lines = file.old.split("\n"), file.new.split("\n")
-    for taken, put in reversed(undone):
-        lines[put.start : put.stop] = old[taken.start : taken.stop]
-    return "\n".join(lines).encode()
+    sources = bench.change.having("code", "data")
+    return bench.retest_once({file.path: inline_tests.without_the_change(file) for file in sources})
 
 
 def _old_functions(sources: Sequence[File]) -> dict[str, bytes]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from holdwater.verify.claim.change import Change, File, uncommitted
 from holdwater.verify.model import Lead, Probed, Tried
+from holdwater.verify.probes import revert
 from holdwater.verify.probes.voice import SKIPPED, Voice, raised
 from holdwater.verify.running.bench import Bench
 from holdwater.verify.source import checks, deselection, losses, syntax
@@ -25,7 +27,12 @@ _EXAMPLE = re.compile(r"(?m)^ *(>>> .*)\n *(?!>>>|\.\.\.|\"\"\"|''')(\S.*)")
 def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     change = bench.change
     bench.require_time()
-    leads = _leads(change)
+    fates = _fates(change)
+    restated = [fate for group in fates.values() for fate in group if _follows_the_code(fate, bench)]
+    leads = _leads(change, {path: [fate for fate in group if fate not in restated] for path, group in fates.items()})
+    if restated:
+        detail = say("tamper", "restated", fates=restated, contrasted=contrasted)
+        return replace(raised(leads) or Probed("held"), detail=detail, is_to_be_read=True)
     is_untouched = all(file.before is None for file in _tests(change))
     if not leads and is_untouched and not any(map(deselection.is_settings, change.whole)):
         return SKIPPED
@@ -35,17 +42,30 @@ def run(bench: Bench, _: Sequence[Tried]) -> Probed:
 def weakenings(root: Path, paths: Sequence[str]) -> list[str]:
     """A line of markdown for each way in which the uncommitted changes to these paths weaken a test or a check."""
     change = uncommitted(root, paths)
-    lines = [lead.detail for lead in _leads(change)]
+    lines = [lead.detail for lead in _leads(change, _fates(change))]
     for easing in checks.easings(change.files):
         if not any(f"`{easing.place}`" in line for line in lines):
             lines.append(say("checks", easing.how, **easing._asdict()))
     return lines
 
 
-def _leads(change: Change) -> list[Lead]:
+def _follows_the_code(fate: Fate, bench: Bench) -> bool:
+    """The test passed as it was on the old code, and fails there as it is. So it records a difference, and hides none."""
+    if not (fate.is_restated and bench.control and bench.control.ending == "passed" and bench.plan.kind != "refactor"):
+        return False
+    name = re.compile(rf"(?<!\w){re.escape(fate.test.rpartition(' > ')[2])}(?!\w)")
+    fails_now = bench.change.having("code") and any(map(name.search, revert.without_the_change(bench).failures))
+    return bool(fails_now) and bench.retest_once({f.path: f.before for f in bench.change.whole}).ending == "passed"
+
+
+def _fates(change: Change) -> dict[str, list[Fate]]:
+    return losses.fates([file for file in _tests(change) if syntax.language_of(file.path)], change)
+
+
+def _leads(change: Change, fates: Mapping[str, list[Fate]]) -> list[Lead]:
     tests, settings = _tests(change), filter(deselection.is_settings, change.whole)
     leads = [_lead(file.path, fate) for file in change.having("code") for fate in _in_source(file)]
-    leads += _in_code([file for file in tests if syntax.language_of(file.path)], change)
+    leads += _in_code(fates)
     leads += [lead for file in tests if not syntax.language_of(file.path) for lead in _in_text(file, tests)]
     return leads + [_deselected(file, number) for file in settings for number in deselection.lines(file)]
 
@@ -66,8 +86,8 @@ def _deselected(file: File, number: int) -> Lead:
     return _VOICE.lead("deselected", [file.path, line], place=f"{file.path}:{number + 1}", line=line)
 
 
-def _in_code(files: list[File], change: Change) -> Iterator[Lead]:
-    for path, fates in losses.fates(files, change).items():
+def _in_code(by_file: Mapping[str, list[Fate]]) -> Iterator[Lead]:
+    for path, fates in by_file.items():
         if len(fates) > _LEADS_A_FILE:
             yield _VOICE.lead(
                 "many", [path, *(fate.test for fate in fates)], path=path, fates=fates, contrasted=contrasted

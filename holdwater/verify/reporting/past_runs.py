@@ -35,7 +35,12 @@ class History:
 
     def record(self, found: Verification, verdict: str) -> str:
         """Returns the id under which the verdict can be cited. The same verdict on the same files has the same id."""
-        document = {"claim": masked(found.plan.claim), "verdict": verdict, "files": dict(found.examined)}
+        document: dict[str, Any] = {
+            "claim": masked(found.plan.claim),
+            "verdict": verdict,
+            "files": dict(found.examined),
+        }
+        document |= {"head": found.head, "beside": found.beside}
         name = "v" + digest.of(document)[:9]
         state.save(self._folder / "verdicts" / f"{name}.json", VERSION, document)
         if verdict == "FAIL":

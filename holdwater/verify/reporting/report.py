@@ -11,7 +11,8 @@ from holdwater.verify.claim import roles
 from holdwater.verify.model import Plan, Probed, Tried
 from holdwater.verify.reporting import verdict as verdicts
 from holdwater.verify.reporting.verdict import Verification
-from holdwater.verify.running import attempts
+from holdwater.verify.running import expectation
+from holdwater.verify.source import syntax
 from holdwater.verify.wording import masked, prose, say
 
 _LINES_OF_A_PASS, _LINES_OF_A_FAILURE = 4, 20
@@ -20,18 +21,19 @@ _LINES_OF_A_PASS, _LINES_OF_A_FAILURE = 4, 20
 def write(found: Verification, verdict: str, verdict_id: str, lesson: Path | None, *, again: str) -> dict[str, Any]:
     """`again` is the command that repeats this run."""
     plan, tests = found.plan, found.tests
-    risks = verdicts.failures(found) + verdicts.doubts(found)
+    failures, doubts = verdicts.failures(found), verdicts.doubts(found)
     transcript = None
     if tests and plan.test:
         is_long_pass = tests.ending == "passed" and tests.ran.output.count("\n") > _LINES_OF_A_PASS
         shown = tests.ran._replace(stdout=f"[…]\n{tests.line}", stderr="") if is_long_pass else tests.ran
-        transcript = attempts.transcript(plan.test, shown, _LINES_OF_A_FAILURE)
+        transcript = expectation.transcript(plan.test, shown, _LINES_OF_A_FAILURE)
     markdown = render.render(
         "verify/report.md",
         **vars(found),
         id=verdict_id,
         verdict=verdict,
-        risks=risks,
+        doubts=doubts,
+        unparsed=[file.path for file in found.change.having("code") if not syntax.language_of(file.path)],
         transcript=transcript,
         left_out=[file.path for file in found.change.whole if file.path not in found.examined],
         idle_dismissals=sorted(plan.dismissed.keys() - {lead.id for lead in found.leads}),
@@ -40,22 +42,31 @@ def write(found: Verification, verdict: str, verdict_id: str, lesson: Path | Non
     )
     told = bool(plan.cause and plan.prevent)
     has_leads = any(lead.id not in plan.dismissed for lead in found.leads)
-    step = say("next", verdict, again=again, told=told, has_leads=has_leads, lesson=lesson and str(lesson))
+    to_read = any(finding.is_to_be_read for finding in found.probes.values())
+    step = say(
+        "next", verdict, again=again, told=told, to_read=to_read, has_leads=has_leads, lesson=lesson and str(lesson)
+    )
     return {
         "id": verdict_id,
         "claim": masked(plan.claim),
         "verdict": verdict,
         "base": found.change.base,
-        "wall": found.wall,
+        "wall": found.conditions.wall,
         "files": list(found.examined),
         "attempts": [_attempt(tried) for tried in found.tried],
         "tests": tests and {"outcome": tests.ending, "output": transcript},
         "probes": [_probe(name, finding, plan) for name, finding in found.probes.items()],
-        "risks": risks,
+        "differences": [difference._asdict() for difference in found.differences],
+        "risks": failures + doubts,
         "report": markdown,
         "lesson": lesson and str(lesson),
         "next": step or None,
     }
+
+
+def comment(document: dict[str, Any]) -> str:
+    """For a pull request: the verdict and at most five lines, with the report folded below."""
+    return render.render("verify/comment.md", **document, prose=prose)
 
 
 def _attempt(tried: Tried) -> dict[str, Any]:
@@ -63,6 +74,7 @@ def _attempt(tried: Tried) -> dict[str, Any]:
         "name": masked(tried.attempt.name),
         "mode": tried.attempt.mode,
         "outcome": tried.outcome,
+        "on_base": tried.on_base,
         "detail": tried.summary,
         "output": tried.output,
         "counterexample": tried.counterexample,

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from holdwater.verify.claim.change import Change
-from holdwater.verify.model import Attempt, Lead, Plan, Probed, Tried
+from holdwater.verify.model import Attempt, Difference, Lead, Plan, Probed, Tried
 from holdwater.verify.running import suite
+from holdwater.verify.running.bench import Conditions
+from holdwater.verify.running.reach import Reach
 from holdwater.verify.wording import say
 
 _RUNS_NOTHING = re.compile(r"(?:echo|printf|true|exit|:)(?:\s[^|&;$`<\n]*)?")
@@ -19,14 +21,21 @@ class Verification:
     plan: Plan
     change: Change
     examined: Mapping[str, str | None]  # each file's blob id
+    head: str | None
+    beside: Mapping[str, str | None]  # the same for every other uncommitted file
     tried: Sequence[Tried]
     tests: suite.Run | None
     probes: Mapping[str, Probed]
-    wall: str
+    reach: Reach | None  # None: the budget ran out
+    conditions: Conditions
 
     @property
     def leads(self) -> list[Lead]:
         return [lead for finding in self.probes.values() for lead in finding.leads]
+
+    @property
+    def differences(self) -> list[Difference]:
+        return [difference for finding in self.probes.values() for difference in finding.differences]
 
 
 def failures(found: Verification) -> list[str]:
@@ -40,11 +49,7 @@ def failures(found: Verification) -> list[str]:
 def doubts(found: Verification) -> list[str]:
     """Each thing that is left unproven, as a line of markdown."""
     plan = found.plan
-    lines = _attempts(found, "blocked")
-    if not any(_can_disprove(attempt, plan.test) for attempt in plan.attempts):
-        lines.append(say("verdict", "no-attempt"))
-    if found.tests and found.tests.ending in ("hung", "missing", "empty"):
-        lines.append(say("verdict", f"tests-{found.tests.stopped_by or found.tests.ending}", line=found.tests.line))
+    lines = list(_unearned(found))
     lines += [say("verdict", "lead", lead=lead) for lead in found.leads if lead.id not in plan.dismissed]
     blocked: dict[str, list[str]] = {}
     for name, finding in found.probes.items():
@@ -54,6 +59,30 @@ def doubts(found: Verification) -> list[str]:
     return lines + [say("verdict", "risk", risk=risk) for risk in plan.risks]
 
 
+def _unearned(found: Verification) -> Iterator[str]:
+    """What a PASS needs: that all was judged, that the changed code ran, and that something tells it from its base."""
+    plan, tests = found.plan, found.tests
+    yield from _attempts(found, "blocked")
+    if tests and tests.ending in ("hung", "missing", "empty"):
+        why = say("bench", tests.stopped_by, line=tests.line) if tests.stopped_by else ""
+        yield say("verdict", "tests-stopped" if why else f"tests-{tests.ending}", line=tests.line, why=why)
+    if not any(_can_disprove(attempt, plan.test) for attempt in plan.attempts):
+        yield say("verdict", "no-attempt")
+    if failures(found):
+        return
+    if not found.reach:
+        yield say("verdict", "reach-unknown", why=say("bench", "budget"))
+    elif found.reach.missed:
+        yield say("verdict", "never-ran", names=found.reach.missed)
+    if found.conditions.has_base and plan.kind != "refactor" and not _is_told_from_base(found):
+        yield say("verdict", "same-on-base")
+
+
+def _is_told_from_base(found: Verification) -> bool:
+    by_attempt = any(each.outcome == "held" and each.on_base in ("broke", "blocked") for each in found.tried)
+    return by_attempt or found.probes["revert"].outcome == "held"
+
+
 def _attempts(found: Verification, outcome: str) -> list[str]:
     numbered = enumerate(found.tried, 1)
     return [say("verdict", outcome, number=n, tried=tried) for n, tried in numbered if tried.outcome == outcome]
@@ -61,7 +90,7 @@ def _attempts(found: Verification, outcome: str) -> list[str]:
 
 def _can_disprove(attempt: Attempt, test: str | None) -> bool:
     """Running the suite once more is no attempt of the plan's own, and neither is printing the answer."""
-    return bool(attempt.search) or any(
+    return bool(attempt.search or attempt.faster or attempt.repeat > 1) or any(
         case.expect and case.command.split() != (test or "").split() and not _RUNS_NOTHING.fullmatch(case.command)
         for case in attempt.cases
     )

@@ -1,126 +1,163 @@
-"""Runs the plan's attempts, in order, and holds each to its expectation."""
+"""Runs the plan's attempts in order, on the user's code and then on the base, and again for the probes."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping, Sequence
+import contextlib
+import socket
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from holdwater.core import cli, text
+from holdwater.core import cli, process, text
 from holdwater.core.errors import BadInput
-from holdwater.core.process import Ran
-from holdwater.scratch.copies import Copy
-from holdwater.verify.claim.change import Change
-from holdwater.verify.model import Attempt, Case, Expectation, Outcome, Tried
-from holdwater.verify.running import obstacles, search
+from holdwater.scratch.copies import Copy, Edits
+from holdwater.verify.model import Attempt, Tried
+from holdwater.verify.running import expectation, search
 from holdwater.verify.running.bench import Bench, Blocked
-from holdwater.verify.wording import excerpt, masked, say
+from holdwater.verify.running.expectation import transcript
+from holdwater.verify.wording import masked, say
 
 _CASES_SHOWN = 6
-# The shell, `python -c` or `node -e` could not parse the attempt's own text.
-_MISTYPED = re.compile(
-    r"\A(?:\S*sh: (?:-c: )?(?:line )?\d+: (?:[Ss]yntax error|unexpected EOF)"
-    r"|  File \"<string>\", line \d+\n(?:.*\n){0,3}(?:Syntax|Indentation)Error|\[eval\]:\d+\n(?:.*\n){2,5}SyntaxError)"
-)
+_ROUNDS_OF_A_RACE = 3
+_SECONDS_TO_BE_READY = 60
+# When this shell ends, so does its process group, and the service with it.
+_UNTIL_REMOVED = "{service} & while [ -e {flag} ] && kill -0 $! 2>/dev/null; do sleep 0.05; done"
 
 
-class _Judged(NamedTuple):
-    case: Case
-    ran: Ran
-    outcome: Outcome
-    summary: str
+class _Stage(NamedTuple):
+    """A copy, with the plan's service running in it."""
+
+    copy: Copy
+    env: Mapping[str, str]
+    port: str = "{port}"
+    trouble: str = ""  # why the service is not ready
 
 
-def run_all(attempts: Sequence[Attempt], bench: Bench, earlier: Mapping[str, list[str]]) -> list[Tried]:
+def run_all(bench: Bench, earlier: Mapping[str, list[str]]) -> list[Tried]:
     """They share one copy, so one may build what the next uses. `earlier` has each function's counterexamples."""
-    tried = []
+    tried, attempts = list[Tried](), bench.plan.attempts
     with bench.copy() as copy:
-        for index, attempt in enumerate(attempts):
-            cli.progress(f"Attempt {index + 1} of {len(attempts)}: {text.one_line(masked(attempt.name), 100)}")
-            if attempt.search:
-                sharers = sum(1 for later in attempts[index:] if later.search) + bool(bench.test)
-                known = earlier.get(attempt.search.function, [])
-                with bench.spending():
-                    tried.append(search.run(attempt, bench, copy, bench.seconds_left() / sharers, known))
-            else:
-                tried.append(_commands(attempt, bench, copy))
-    return tried
+        with _staged(bench, copy, {}) as stage:
+            for index, attempt in enumerate(attempts):
+                cli.progress(f"Attempt {index + 1} of {len(attempts)}: {text.one_line(masked(attempt.name), 100)}")
+                if attempt.search:
+                    sharers = sum(1 for later in attempts[index:] if later.search) + bool(bench.test)
+                    known = earlier.get(attempt.search.function, [])
+                    with bench.spending():
+                        result = search.run(attempt, bench, copy, bench.seconds_left() / sharers, known)
+                else:
+                    result = _commands(attempt, bench, stage, attempt.timeout or bench.timeout)
+                if paths := bench.rewritten(copy):
+                    result = replace(result, outcome="blocked", summary=say("attempt", "rewritten", paths=paths))
+                tried.append(result)
+        compared = list(_on_the_base(tried, bench, copy)) if tried and bench.undoing else []
+    unraced = {"outcome": "blocked", "summary": say("attempt", "unraced")}
+    rest = tried[len(compared) :]
+    return compared + [replace(t, **unraced) if t.attempt.faster and t.outcome == "held" else t for t in rest]  # type: ignore[arg-type]
 
 
-def transcript(command: str, ran: Ran, lines: int = 12) -> str:
-    ending = "[timed out]" if ran.timed_out else f"[exit {ran.code}]" if ran.code else ""
-    return "\n".join(filter(None, [f"$ {excerpt(command, 24, 1000)}", excerpt(ran.output, lines), ending]))
+def rerun(tried: Sequence[Tried], bench: Bench, edits: Edits, env: Mapping[str, str]) -> list[Tried]:
+    """Once each, in a clean copy and within the budget."""
+    with bench.copy_alone(edits) as copy, _staged(bench, copy, env) as stage:
+        return [_again(replace(each, attempt=replace(each.attempt, repeat=1)), bench, stage) for each in tried]
 
 
-def _commands(attempt: Attempt, bench: Bench, copy: Copy) -> Tried:
-    timeout = attempt.timeout or bench.timeout
-    judged = [_judge(case, copy, bench.change, timeout) for case in attempt.cases]
-    judged.sort(key=lambda each: ("broke", "blocked", "held").index(each.outcome))
-    worst = judged[0]
-    summary = worst.summary
-    if len(judged) > 1:
-        alike = sum(each.outcome == worst.outcome for each in judged)
-        summary = say("attempt", "cases", outcome=worst.outcome, alike=alike, total=len(judged), first=summary)
-    shown = [transcript(each.case.command, each.ran, 12 if each is worst else 4) for each in judged[:_CASES_SHOWN]]
-    if len(judged) > _CASES_SHOWN:
-        shown.append(f"[{len(judged) - _CASES_SHOWN} more not shown]")
-    counterexample = masked(worst.case.command) if worst.outcome == "broke" else None
-    return Tried(attempt, worst.outcome, summary, "\n".join(shown), counterexample)
+def _on_the_base(tried: Sequence[Tried], bench: Bench, own: Copy) -> Iterator[Tried]:
+    """As many as the budget allows."""
+    cli.progress("The same attempts on the base")
+    with contextlib.suppress(Blocked), bench.spending(), bench.copy(bench.undoing) as copy:
+        with _staged(bench, copy, {}) as stage:
+            for each in tried:
+                if each.attempt.search and search.uses_old(each.attempt.search):
+                    yield each
+                elif each.attempt.faster and each.outcome == "held":
+                    with _staged(bench, own, {}) as ours:
+                        yield _race(each, bench, ours, stage)
+                else:
+                    there = _again(each, bench, stage)
+                    yield replace(each, on_base=there.outcome, base_summary=there.summary)
 
 
-def breaks(case: Case, bench: Bench, copy: Copy, env: Mapping[str, str]) -> bool:
-    """Once more, in another environment and within the budget."""
+def _again(first: Tried, bench: Bench, stage: _Stage) -> Tried:
     bench.require_time()
-    timeout = min(bench.timeout, bench.seconds_left())
-    judged = _judge(case, copy, bench.change, timeout, env)
-    if judged.ran.timed_out:
+    attempt, left = first.attempt, bench.seconds_left()
+    patience = min(attempt.timeout or bench.timeout, 5 + 5 * first.seconds * (attempt.faster or 1))
+    try:
+        if attempt.search:
+            known = [first.arguments] if first.arguments else []
+            return search.run(attempt, bench, stage.copy, left / 4, known, brief=True)
+        result = _commands(attempt, bench, stage, min(patience, left))
+    except BadInput as mistake:  # the base may not have the function at all
+        return Tried(attempt, "blocked", say("attempt", "missing", line=mistake.message), "")
+    if result.seconds >= left:
         raise Blocked(say("bench", "budget"))
-    return judged.outcome == "broke"
+    return result
 
 
-def _judge(case: Case, copy: Copy, change: Change, timeout: float, env: Mapping[str, str] | None = None) -> _Judged:
-    ran = copy.run(case.command, timeout, env)
-    if ran.timed_out:
-        return _Judged(case, ran, "blocked", say("attempt", "timeout", seconds=timeout))
-    if ran.code and _MISTYPED.match(ran.stderr):
-        message = "An attempt's own command has a syntax error."
-        raise BadInput(message, "Mend the command, then run again.", output=transcript(case.command, ran))
-    expect = case.expect or Expectation()
-    miss = _first_miss(expect, ran)
-    # "It must fail" is met by a missing tool too, so only an expectation of what is printed outweighs an obstacle.
-    if miss or not (expect.stdout or expect.contains or expect.matches or expect.exit in obstacles.NOT_RUNNABLE):
-        if refusal := copy.wall.refusal(ran.output if ran.code else ran.stderr):
-            return _Judged(case, ran, "blocked", say("attempt", "wall", line=refusal))
-        obstacle = obstacles.missing_program(ran, change) or obstacles.missed_the_project(ran, change)
-        if obstacle := obstacle or (miss and obstacles.missing_service(ran)):
-            return _Judged(case, ran, "blocked", say("attempt", "missing", line=obstacle))
-        if not miss and (crash := obstacles.crash_in_a_pipe(case.command, ran)):
-            return _Judged(case, ran, "blocked", say("attempt", "piped", line=crash))
-    if miss:
-        return _Judged(case, ran, "broke", miss)
-    return _Judged(case, ran, "held", say("attempt", "met", expect=case.expect))
+def _race(tried: Tried, bench: Bench, ours: _Stage, base: _Stage) -> Tried:
+    """In turns, so that a busy moment slows both. A base that runs out of time is at least that slow."""
+    once = replace(tried, attempt=replace(tried.attempt, repeat=1))
+    rounds = range(max(_ROUNDS_OF_A_RACE, tried.attempt.repeat))
+    old, new = zip(*((_again(once, bench, base), _again(once, bench, ours)) for _ in rounds), strict=True)
+    if unfit := [each for each in new if each.outcome != "held"] + [each for each in old if not each.is_timed]:
+        return replace(tried, outcome="blocked", summary=say("attempt", "unfit-to-race", why=unfit[0].summary))
+    before, after = (statistics.median(each.seconds for each in runs) for runs in (old, new))
+    summary = say("attempt", "race", before=before, after=after, wanted=tried.attempt.faster, rounds=len(rounds))
+    is_faster = before >= after * (tried.attempt.faster or 1)
+    on_base = "broke" if (tried.attempt.faster or 1) > 1 else "held"  # it is no faster than itself
+    return replace(tried, outcome="held" if is_faster else "broke", summary=summary, on_base=on_base)  # type: ignore[arg-type]
 
 
-def _first_miss(expect: Expectation, ran: Ran) -> str | None:
-    if ran.code == 0 if expect.exit is None else ran.code != expect.exit:
-        return say("attempt", "exit", wanted=expect.exit, got=ran.code)
-    if expect.stdout is not None and _plain(ran.stdout) != _plain(expect.stdout):
-        wanted, got = (ascii(excerpt_of) for excerpt_of in _differing(_plain(expect.stdout), _plain(ran.stdout)))
-        return say("attempt", "stdout", wanted=wanted, got=got)
-    output = _plain(ran.output)
-    misses = [("contains", part) for part in expect.contains if part not in output]
-    misses += [("lacks", part) for part in expect.lacks if part in output]
-    misses += [("matches", pattern) for pattern in expect.matches if not re.search(pattern, output, re.MULTILINE)]
-    return say("attempt", misses[0][0], wanted=misses[0][1]) if misses else None
+def _commands(attempt: Attempt, bench: Bench, stage: _Stage, timeout: float) -> Tried:
+    if stage.trouble:
+        return Tried(attempt, "blocked", say("attempt", "unready"), stage.trouble)
+    judged = []
+    for case in attempt.cases * attempt.repeat:
+        case = replace(case, command=case.command.replace("{port}", stage.port))
+        judged.append(expectation.judge(case, stage.copy, bench.change, timeout, stage.env))
+        if judged[-1].ran.timed_out and (attempt.repeat > 1 or timeout < (attempt.timeout or bench.timeout)):
+            break  # each further run would cost the same wait
+    judged.sort(key=lambda each: ("broke", "blocked", "held").index(each.outcome))
+    worst, summary = judged[0], judged[0].summary
+    if len(judged) > 1:
+        alike, noun = sum(each.outcome == worst.outcome for each in judged), "runs" if attempt.repeat > 1 else "cases"
+        summary = say(
+            "attempt", "cases", outcome=worst.outcome, alike=alike, total=len(judged), noun=noun, first=summary
+        )
+    distinct = list({each.case.command: each for each in reversed(judged)}.values())
+    distinct.sort(key=judged.index)
+    shown = [transcript(each.case.command, each.ran, 12 if each is worst else 4) for each in distinct[:_CASES_SHOWN]]
+    if len(distinct) > _CASES_SHOWN:
+        shown.append(f"[{len(distinct) - _CASES_SHOWN} more not shown]")
+    counterexample = masked(worst.case.command) if worst.outcome == "broke" else None
+    seconds = sum(each.ran.seconds for each in judged) / (1 if worst.ran.timed_out else attempt.repeat)
+    is_timed = worst.outcome == "held" or worst.ran.timed_out
+    return Tried(attempt, worst.outcome, summary, "\n".join(shown), counterexample, seconds=seconds, is_timed=is_timed)
 
 
-def _differing(wanted: str, got: str) -> tuple[str, str]:
-    """The two texts from shortly before they part. Unless one holds a secret, invisible characters are kept."""
-    wanted, got = (part if masked(part) == text.visible(part) else masked(part) for part in (wanted, got[:100_000]))
-    same = next((index for index, (a, b) in enumerate(zip(wanted, got, strict=False)) if a != b), None)
-    start = max(0, (min(len(wanted), len(got)) if same is None else same) - 60)
-    return wanted[start : start + 120], got[start : start + 120]
-
-
-def _plain(output: str) -> str:
-    return re.sub(r"\x1b\[[\d;]*m", "", output).replace("\r\n", "\n").strip()
+@contextlib.contextmanager
+def _staged(bench: Bench, copy: Copy, env: Mapping[str, str]) -> Iterator[_Stage]:
+    if not (service := bench.plan.service):
+        yield _Stage(copy, env)
+        return
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = str(listener.getsockname()[1])
+    command, ready = (line.replace("{port}", port) for line in service)
+    with tempfile.NamedTemporaryFile(dir=bench.scratch.folder) as flag:
+        line = _UNTIL_REMOVED.format(
+            service=text.shell_words(*process.shell(command)), flag=text.shell_words(flag.name)
+        )
+        running = bench.threads.submit(copy.run, line, None, env)
+        deadline = time.monotonic() + min(bench.timeout, _SECONDS_TO_BE_READY)
+        while not (asked := copy.run(ready, _SECONDS_TO_BE_READY, env)).ok and time.monotonic() < deadline:
+            if running.done():
+                break
+            time.sleep(0.05)
+        if asked.ok:
+            yield _Stage(copy, env, port)
+    ended = running.result()
+    if not asked.ok:
+        yield _Stage(copy, env, port, f"{transcript(command, ended)}\n{transcript(ready, asked)}")

@@ -8,19 +8,24 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 from holdwater.core import cli, digest, process
 from holdwater.core.errors import BadInput
+from holdwater.core.settings import Settings
 from holdwater.scratch import copies
 from holdwater.scratch.copies import Copy, Edits
-from holdwater.verify.claim.change import Change
+from holdwater.verify.claim import roles
+from holdwater.verify.claim.change import Change, content, examined, ignored_but_named
 from holdwater.verify.model import Plan
 from holdwater.verify.running import suite
+from holdwater.verify.source.inline_tests import without_the_change
 from holdwater.verify.wording import say
 
+T = TypeVar("T")
 WIDTH = max(2, min(4, os.cpu_count() or 2))
 _THREADS = 16  # enough for every probe and its helpers; WIDTH limits the commands
 _LEAST_PATIENCE = 10
@@ -32,19 +37,38 @@ class Blocked(Exception):
     """A probe cannot reach a finding. The message says why, in markdown."""
 
 
+class Conditions(NamedTuple):
+    """What the report says of where it all ran."""
+
+    wall: str
+    has_base: bool  # one whose code differs
+    limits_met: list[str]
+    ignored: list[str]  # files that the change names, and that no checkout would have
+
+
 class Bench:
-    def __init__(self, change: Change, plan: Plan, *, budget: float, timeout: float, keep: int) -> None:
-        self.change, self.test, self.timeout = change, plan.test, timeout
+    def __init__(self, change: Change, plan: Plan, own: Settings, *, budget: float, keep: int) -> None:
+        self.change, self.plan, self.test, self.timeout = change, plan, plan.test, own.timeout
+        self.undoing = _undoing(change, plan)
+        self._limits_met: set[str] = set()  # by the tests, on code that a probe had altered
+        self._sources = [path for path in examined(change, plan) if roles.role_of(path) == "code"]
         self._budget = budget
         self._deadline: float | None = None
-        folder, patience = change.folder.relative_to(change.root), max(budget, _LEAST_PATIENCE)
-        shared = _shared(plan, change)
-        self._project = copies.Project(change.root, change.repo, folder, _import_roots(change), shared, keep, patience)
+        self._project = copies.Project(
+            change.root,
+            change.repo,
+            folder=change.folder.relative_to(change.root),
+            import_roots=_import_roots(change),
+            shared=_shared(plan, change),
+            keep=keep,
+            patience=max(budget, _LEAST_PATIENCE),
+            megabytes=(own.memory_mb, own.file_mb),
+        )
         self._idle: list[Copy] = []
         self._slots = threading.Semaphore(WIDTH)
         self._turn = threading.Lock()
         self._asking: dict[str, threading.Lock] = {}
-        self._answers: dict[str, suite.Run] = {}
+        self._answers: dict[str, Any] = {}
         self._collides = False
         self.control: suite.Run | None = None  # the tests, in a copy with nothing changed
 
@@ -90,10 +114,19 @@ class Bench:
         self._idle.append(copy)
 
     @contextlib.contextmanager
-    def copy_alone(self) -> Iterator[Copy]:
+    def copy_alone(self, edits: Edits) -> Iterator[Copy]:
         """A clean copy while no tests run, for commands that may share a port or a file with them."""
-        with self._running(WIDTH), self.copy() as copy:
+        with self._running(WIDTH), self.copy(edits) as copy:
             yield copy
+
+    def conditions(self) -> Conditions:
+        copied = (path.relative_to(self.change.root).as_posix() for path in self.scratch.mirror.copied)
+        ignored = ignored_but_named(self.change, copied)
+        return Conditions(self.scratch.wall.kind, bool(self.undoing), sorted(self._limits_met), ignored)
+
+    def rewritten(self, copy: Copy) -> list[str]:
+        """The source files that are no longer as the user has them."""
+        return [path for path in self._sources if content(copy.root / path) != content(self.change.root / path)]
 
     def run_tests(self) -> suite.Run | None:
         """Some tests pass only where they live, so a failure is confirmed there, if the wall allows."""
@@ -101,7 +134,10 @@ class Bench:
             return None
         cli.progress("Running the tests")
         with self.copy() as copy:
-            self.control = suite.read(copy.run(self.test, self.timeout), self.change, self.test, copy.wall)
+            first = copy.run(self.test, self.timeout)
+            self.control = suite.read(first, self.change, self.test, copy.stopped(first))
+            if self.control.ending == "passed" and (paths := self.rewritten(copy)):
+                return suite.Run("missing", paths[0], first, "rewritten")
         if self.control.ending in ("passed", "hung", "empty"):
             return self.control
         with self.copy() as copy:
@@ -121,6 +157,8 @@ class Bench:
             with self.copy(edits) as copy:
                 allowed = min(patience, self.seconds_left())
                 run = suite.read(copy.run(self.test, allowed, env), self.change, self.test)
+                if run.ending != "passed" and (stop := copy.stopped(run.ran)) and stop.by != "wall":
+                    self._limits_met.add(stop.by)
         if run.ending == "hung" and allowed < patience:
             raise Blocked(say("bench", "budget"))
         if run.ending != "passed" and not alone and _COLLISION.search(run.ran.output):
@@ -129,12 +167,15 @@ class Bench:
         return run
 
     def retest_once(self, edits: Edits) -> suite.Run:
-        """For a run that several probes ask for."""
-        key = digest.of_text(ascii(sorted(edits.items())))
+        return self.once(digest.of_text(ascii(sorted(edits.items()))), lambda: self.retest(edits))
+
+    def once(self, key: str, work: Callable[[], T]) -> T:
+        """For what several probes ask for."""
         with self._asking.setdefault(key, threading.Lock()):
             if key not in self._answers:
-                self._answers[key] = self.retest(edits)
-        return self._answers[key]
+                self._answers[key] = work()
+        answer: T = self._answers[key]
+        return answer
 
     def require_reach(self) -> None:
         """Before "the tests did not notice" is believed, they must be seen to notice that the source is broken."""
@@ -151,6 +192,13 @@ class Bench:
             yield
         finally:
             self._slots.release(slots)
+
+
+def _undoing(change: Change, plan: Plan) -> Edits:
+    """What makes a copy the base. The tests stay, and a new script that the attempts run, unless they are the change."""
+    sources = change.having("code", "data") or change.having("test", "test-settings")
+    tested = [file for file in sources if file.before is not None or Path(file.path).name not in plan.commands]
+    return {file.path: without_the_change(file) for file in tested or sources}
 
 
 def _shared(plan: Plan, change: Change) -> list[Path]:

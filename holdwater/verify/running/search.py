@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import collections
 import contextlib
 import dataclasses
 import json
@@ -10,20 +11,22 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from holdwater.core import bundle, digest, environment, process, state, text
 from holdwater.core.errors import BadInput
 from holdwater.scratch.copies import Copy
-from holdwater.verify.model import Attempt, Outcome, Tried
+from holdwater.verify.model import Attempt, Search, Tried
 from holdwater.verify.running import obstacles
 from holdwater.verify.running.bench import Bench
 from holdwater.verify.wording import excerpt, masked, say
 
-_WORKER = Path(__file__).parents[1] / "worker" / "__main__.py"
+WORKER = Path(__file__).parents[1] / "worker" / "__main__.py"
 _LENT = ("hypothesis", "sortedcontainers", "exceptiongroup", "typing_extensions")
 _STUCK = (-27, 155)  # ended by SIGPROF, as we and as a shell tell it
+_FEW = 5  # inputs; fewer say nothing about "every", unless they are all that there is
 _TIME_TO_STOP = 2  # seconds past its share, after which the worker is killed
 _LAUNCH = re.compile(
     r"(?:^|&& *)(?P<variables>(?:\w+=\S* +)*)(?:(?P<manager>(?:uv|poetry|pdm|pipenv|hatch) run) "
@@ -31,25 +34,25 @@ _LAUNCH = re.compile(
 )
 
 
-def run(attempt: Attempt, bench: Bench, copy: Copy, seconds: float, earlier: list[str]) -> Tried:
+def run(attempt: Attempt, bench: Bench, copy: Copy, seconds: float, earlier: list[str], brief: bool = False) -> Tried:
+    """A `brief` search stops at its first counterexample."""
     assert attempt.search
     if not seconds:
         return Tried(attempt, "blocked", say("bench", "budget"), "")
     folder = Path(tempfile.mkdtemp(dir=bench.scratch.folder))
     job = dataclasses.asdict(attempt.search) | {"earlier": earlier, "seconds": seconds, "library": str(_library())}
-    job["roots"] = _roots(copy)
+    job |= {"roots": _roots(copy), "brief": brief}
     with contextlib.ExitStack() as stack:
-        if _uses_old(attempt.search.ensure, attempt.search.example):
+        if uses_old(attempt.search):
             if not bench.change.base:
                 raise BadInput("`ensure` uses `old`, but there is no base to take it from.", "Give a `base`.")
             base = stack.enter_context(bench.copy({file.path: file.before for file in bench.change.whole}))
             job["old_roots"] = _roots(base)
         (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
         env = {"HYPOTHESIS_STORAGE_DIRECTORY": str(state.cache_folder() / "hypothesis"), "PYTHONHASHSEED": "0"}
-        ran = copy.run(
-            f"{_interpreter(bench)} {text.shell_words(str(_WORKER), str(folder))}", seconds + _TIME_TO_STOP, env
-        )
-    found = _last_word(folder / "progress.jsonl", copy)
+        line = f"{interpreter(bench)} {text.shell_words(str(WORKER), 'hunt', str(folder))}"
+        ran = copy.run(line, seconds + _TIME_TO_STOP, env)
+    found = {key: value for news in records(folder / "progress.jsonl", copy) for key, value in news.items()}
     if "mistake" in found:
         message = f'The search "{masked(attempt.name)}" has a mistake: {masked(found["mistake"])}.'
         raise BadInput(message, "Mend the plan, then run again.")
@@ -57,49 +60,55 @@ def run(attempt: Attempt, bench: Bench, copy: Copy, seconds: float, earlier: lis
 
 
 def _tried(attempt: Attempt, found: dict[str, Any], ran: process.Ran, bench: Bench) -> Tried:
-    failure = found.get("failure")
-    if not failure and found.get("calling") and not ran.timed_out:  # it died in the function: a crash, or stuck in C
-        stuck = ran.code in _STUCK or "Timeout (" in ran.stderr
-        failure = {**found["calling"], "how": "hung" if stuck else "crashed", "what": f"exit {ran.code}"}
-    if missing := found.get("missing"):
-        own = obstacles.is_own_module(missing, bench.change)
-        if not own:
-            return Tried(attempt, "blocked", say("attempt", "missing", line=f"No module named {missing}"), "")
-    if refusal := failure and bench.scratch.wall.refusal(failure["what"]):
-        return Tried(attempt, "blocked", say("attempt", "wall", line=refusal), "")
-    outcome: Outcome = "broke" if failure else "held" if found.get("enough") else "blocked"
-    if failure:
+    if (missing := found.get("missing")) and not obstacles.is_own_module(missing, bench.change):
+        return Tried(attempt, "blocked", say("attempt", "missing", line=f"No module named {missing}"), "")
+    if failure := found.get("failure") or _death(found, ran):
+        if refusal := bench.scratch.wall.refusal(failure["what"]):
+            return Tried(attempt, "blocked", say("bench", "wall", line=refusal), "")
         line = masked(failure["line"])
         output = excerpt(f">>> {failure['call']}\n{failure['what']}", width=400)
-        return Tried(attempt, outcome, say("search", failure["how"], line=line), output, line, failure["arguments"])
-    if not found:
-        reason = "budget" if ran.timed_out else "unstarted"
-        return Tried(attempt, outcome, say("search", reason, counts=None), excerpt(ran.output))
-    summary = say(
-        "search", "held" if found.get("enough") else "budget", counts=found.get("counts"), search=attempt.search
-    )
-    return Tried(attempt, outcome, summary, excerpt(found.get("sample", "")))
+        return Tried(attempt, "broke", say("search", failure["how"], line=line), output, line, failure["arguments"])
+    counts = collections.Counter(found.get("counts"))
+    if not (ran.ok or ran.timed_out or _is_stuck(ran)):
+        case = "died" if found else "unstarted"
+    elif not found.get("enough"):
+        case = "budget"
+    else:
+        case = "few" if counts["held"] < min(_FEW, counts.total() - counts["held"]) else "held"
+    summary = say("search", case, counts=counts, search=attempt.search)
+    output = excerpt(found.get("sample", "") if ran.ok else ran.output)
+    return Tried(attempt, "held" if case == "held" else "blocked", summary, output)
 
 
-def _last_word(progress: Path, copy: Copy) -> dict[str, Any]:
-    """The worker appends what it knows as it goes, since it may be killed at any moment."""
-    known: dict[str, Any] = {}
-    for line in progress.read_text(encoding="utf-8").splitlines() if progress.exists() else ():
+def _death(found: dict[str, Any], ran: process.Ran) -> dict[str, Any] | None:
+    """It ended inside the function: a crash, or stuck in C. To be stuck on a huge number is only to be slow."""
+    call = found.get("calling")
+    if not call or ran.timed_out or (call["huge"] and _is_stuck(ran)):
+        return None
+    return {**call, "how": "hung" if _is_stuck(ran) else "crashed", "what": f"exit {ran.code}"}
+
+
+def _is_stuck(ran: process.Ran) -> bool:
+    return ran.code in _STUCK or "Timeout (" in ran.stderr
+
+
+def records(path: Path, copy: Copy | None = None) -> Iterator[dict[str, Any]]:
+    """A worker appends what it knows as it goes, since it may be killed at any moment."""
+    for line in path.read_text(encoding="utf-8").splitlines() if path.exists() else ():
         with contextlib.suppress(ValueError):
-            known |= json.loads(copy.as_original(line))
-    return known
+            yield json.loads(copy.as_original(line) if copy else line)
 
 
-def _uses_old(ensure: str, example: dict[str, Any] | list[Any]) -> bool:
-    names = {node.id for node in ast.walk(ast.parse(ensure)) if isinstance(node, ast.Name)}
-    return "old" in names and not (isinstance(example, dict) and "old" in example)
+def uses_old(search: Search) -> bool:
+    names = {node.id for node in ast.walk(ast.parse(search.ensure)) if isinstance(node, ast.Name)}
+    return "old" in names and not (isinstance(search.example, dict) and "old" in search.example)
 
 
 def _roots(copy: Copy) -> list[str]:
     return [str(path) for path in (copy.folder, *copy.import_roots, copy.folder / "src")]
 
 
-def _interpreter(bench: Bench) -> str:
+def interpreter(bench: Bench) -> str:
     """The one that the tests name by path, else the project's virtual environment, else the first on the PATH."""
     launch = _LAUNCH.search(bench.test or "")
     variables, manager, folder, python = launch.groups("") if launch else ("", "", "", "")

@@ -8,7 +8,7 @@ from typing import Literal
 
 from holdwater.core import text
 from holdwater.core.process import Ran
-from holdwater.scratch.wall import Wall
+from holdwater.scratch.copies import Stop
 from holdwater.verify.claim.change import Change
 from holdwater.verify.running import obstacles
 
@@ -53,7 +53,7 @@ class Run:
     ending: Ending
     line: str  # the line of output that says most
     ran: Ran
-    stopped_by: str = ""  # "wall", where that is why they could not run
+    stopped_by: str = ""  # what of ours kept them from running: the wall, a limit, or "rewritten"
 
     @property
     def asserted(self) -> bool:
@@ -67,14 +67,14 @@ class Run:
         return {re.sub(r"^(?:not ok )?\d+| - .*| \([\d.]+ ?m?s\)", "", line.strip(), count=1) for line in lines}
 
 
-def read(ran: Ran, change: Change, command: str = "", wall: Wall | None = None) -> Run:
+def read(ran: Ran, change: Change, command: str = "", stop: Stop | None = None) -> Run:
     output = _readable(ran.output)
     if ran.timed_out:
         return Run("hung", "", ran)
     if ran.code == 0 and (run := _without_failure(ran, output, change, command)):
         return run
-    if wall and (refusal := wall.refusal(output)):
-        return Run("missing", refusal, ran, "wall")
+    if stop:
+        return Run("missing", stop.line, ran, stop.by)
     if not _ASSERTED.search(output):
         if missing := obstacles.missing_program(ran, change) or obstacles.missing_service(ran):
             return Run("missing", missing, ran)

@@ -5,30 +5,30 @@ from __future__ import annotations
 import collections
 import difflib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from holdwater.verify.claim.change import File
 from holdwater.verify.source import deselection
 
 _SETTINGS = re.compile(
-    r"(?i)^\.?(?:ci|buildkite|husky)/|\.mk$|(?:^|/)(?:(?:gnu)?makefile|jenkinsfile|cargo\.toml|(?:check|lint|ci)[\w-]*\.sh"
-    r"|\.(?!git|docker|npm)\w+ignore|[^/]*(?:lint|ruff|flake8|mypy|pyright|tsconfig|biome|prettier|clippy|rubocop|codecov"
-    r"|coverage|nyc|pre-commit|pipelines|travis|taskfile|bandit|deny)[^/]*(?:rc|(?:rc|config)\.\w+|\.(?:ya?ml|toml|ini"
-    r"|cfg|jsonc?))|\.flake8)$"
+    r"(?i)^\.?(?:ci|buildkite|husky)/|\.mk$|(?:^|/)(?:(?:gnu)?makefile|jenkinsfile|cargo\.toml|\.flake8"
+    r"|(?:check|lint|ci)[\w-]*\.sh|\.(?!git|docker|npm)\w+ignore|[^/]*(?:lint|ruff|mypy|pyright|tsconfig|biome|prettier"
+    r"|clippy|rubocop|codecov|coverage|nyc|golangci|pre-commit|pipelines|travis|taskfile|bandit|deny)[^/]*"
+    r"(?:rc|(?:rc|config)\.\w+|\.(?:ya?ml|toml|ini|cfg|jsonc?)))$"
 )
 _SILENCES = re.compile(
-    r"(?i)(?:#|//|/\*|<!--) *(?:(?:\w+: *)?(?:noqa|nosec|nolint|nosonar|nosemgrep)|(?:type|pyright|mypy|ty|lint): ?ignore"
+    r"(?i)(?:#|//|/\*|<!--) *(?:(?:\w+: *)?no(?:qa|sec|lint|sonar|semgrep)|(?:type|pyright|mypy|ty|lint): ?ignore"
     r"|(?:\w+lint|rubocop|shellcheck)[-: ]+disable|@ts-(?:ignore|nocheck|expect-error)|pragma: no ?(?:cover|branch)"
     r"|(?:istanbul|[cv]8|prettier|biome)[- ]ignore|(?:fmt|isort): ?(?:off|skip)).*|#!?\[(?:allow\(|ignore\b).*"
     r"|@SuppressWarnings.*"
 )
 _EXCUSES = re.compile(
-    r"(?:continue.?on.?error|allow_failure|soft_fail|informational)\W+(?!false)\w|\|\| *(?:true|:|exit 0|echo)|; *true\b"
-    r"|\bset \+e|\bexit 0|\bif:\W*(?:false\b|.*&& *false)|when: *(?:manual|never)|^\t@?-|^\.IGNORE|\bSKIP\b|\|\s*cat\b"
-    r"|--(?:exit-zero|no-verify|(?:extend-)?(?:ignore|exclude)|skip|disable|no-strict|allow|reruns|retr)[\w-]*(?:[= ]\w\S*)?"
+    r"(?:continue.?on.?error|allow_failure|soft_fail|informational)\W+(?!false)\w|\|\| *(?:true|:|exit 0|echo)"
+    r"|; *true\b|\bset \+e|\bexit 0|\bif:\W*(?:false\b|.*&& *false)|when: *(?:manual|never)|^\t@?-|^\.IGNORE|\bSKIP\b"
+    r"|--(?:exit-zero|no-verify|(?:extend-)?(?:ignore|exclude)|skip|disable|no-strict|reruns)[\w-]*(?:[= ]\w\S*)?"
     r"|[:[] *[\"']?(?:off|warn|allow)\b|= *[\"'](?:allow|warn)|stages:.*manual"
-    r"|(?i:(?:strict|disallow|warn|\bno[A-Z_]|check|fail|enable|required)[\w-]*\W+false)"
+    r"|(?:[Ss]trict|disallow|warn|\bno[A-Z_]|check|fail(?!-fast)|enable|required)[\w-]*\W+[Ff]alse"
 )
 _DEMANDS = re.compile(
     r"(?<![\w.-])(?:pytest|unittest|tox|nox|ruff|flake8|mypy|pyright|pylint|black|isort|bandit|eslint|prettier|tsc|jest"
@@ -60,29 +60,27 @@ def easings(files: Sequence[File]) -> Iterator[Easing]:
             yield Easing("deleted", file.path)
         elif file in settings:
             yield from _more_of(_EXCUSES, file, "excused")
-            yield from filter(None, (_eased(file, taken, put, set(lost)) for taken, put in file.hunks))
+            yield from filter(None, (_taken(file, *hunk, set(lost)) or _exempted(file, *hunk) for hunk in file.hunks))
 
 
 def _live(line: str) -> str:
     return "" if re.match(r"\s*(?:#|//|(?:- )?name:)", line) else re.sub(r"\becho [^&;|]*", "", line)
 
 
-def _demands(sources: Iterator[str] | list[str]) -> collections.Counter[str]:
+def _demands(sources: Iterable[str]) -> collections.Counter[str]:
     lines = (_live(line) for source in sources for line in source.split("\n"))
     return collections.Counter(word for line in lines for word in _DEMANDS.findall(line))
 
 
 def _more_of(pattern: re.Pattern[str], file: File, how: str) -> Iterator[Easing]:
     """The new lines that hold a mark of which the file has more than it had."""
-    old, new = (
-        collections.Counter(m for line in s.split("\n") for m in pattern.findall(line)) for s in (file.old, file.new)
-    )
+    old, new = (collections.Counter(re.findall(pattern.pattern, s, re.MULTILINE)) for s in (file.old, file.new))
     for number, line in file.added.items():
         if any(new[mark] > old[mark] for mark in pattern.findall(line)) and (how == "silenced" or _live(line)):
             yield Easing(how, f"{file.path}:{number + 1}", after=line.strip())
 
 
-def _eased(file: File, taken: range, put: range, lost: set[str]) -> Easing | None:
+def _taken(file: File, taken: range, put: range, lost: set[str]) -> Easing | None:
     old, new = file.old.split("\n"), file.new.split("\n")
     now, place = [new[number] for number in put if _live(new[number]).strip()], f"{file.path}:{put.start + 1}"
     for number in (number for number in taken if _live(old[number]).strip() and old[number] not in new):
@@ -92,10 +90,15 @@ def _eased(file: File, taken: range, put: range, lost: set[str]) -> Easing | Non
         is_gone = lost.intersection(_DEMANDS.findall(_live(line))) or (_STEP.match(line) and not now)
         if is_gone or is_narrower or _is_laxer(line, after, keys):
             return Easing("changed" if after else "removed", place, line.strip(), after.strip())
-    for number in (number for number in put if new[number] in now and not re.search(r"(?i)\bfalse\b", new[number])):
-        if _LEAVES_OUT.search(_keys(file.path, new, number)) and _words([new[number]]) - _words(
-            [old[n] for n in taken]
-        ):
+    return None
+
+
+def _exempted(file: File, taken: range, put: range) -> Easing | None:
+    """A new entry in a list of what is not checked."""
+    old, new = file.old.split("\n"), file.new.split("\n")
+    for number in put:
+        gained = _words([_live(new[number])]) - _words(old[taken.start : taken.stop])
+        if gained and gained.isdisjoint({"false", "False"}) and _LEAVES_OUT.search(_keys(file.path, new, number)):
             return Easing("excused", f"{file.path}:{number + 1}", after=new[number].strip())
     return None
 

@@ -32,6 +32,7 @@ class Fate(NamedTuple):
     after: str
     test: str = ""
     more: int = 0  # further checks that the test lost
+    is_restated: bool = False  # it asks the same, and expects another answer or a refusal
 
 
 def fates(files: list[File], change: Change) -> dict[str, list[Fate]]:
@@ -125,10 +126,13 @@ def _however_it_is_set_up(held: _Held) -> object:
 
 
 def _is_stricter(new: _Held, old: _Held) -> bool:
-    """It expects the same error, and now its message too."""
+    """It expects the same error, and now its message too, or more of it."""
     if (new.path, new.test) != (old.path, old.test) or not _RAISES.search(old.check.node.callee):
         return False
-    is_longer = new.meaning[: len(old.meaning) - 1] == old.meaning[:-1]
+    pairs = zip(old.meaning[:-1], new.meaning, strict=False)
+    is_longer = len(new.meaning) >= len(old.meaning) and all(
+        a == b or (a[0] == '"' and a[1:-1] in b and "|" not in b) for a, b in pairs
+    )
     is_wider = any(node.kind == "tuple" for node in new.check.node.walk())
     return (
         is_longer and not is_wider and new.check.node.callee == old.check.node.callee and not _newly_muffled(old, new)
@@ -155,7 +159,24 @@ def _fate(lost: list[_Held], gained: list[_Held], *, remains: bool) -> Fate:
         return Fate("changed", place, old.check.text, new.check.text, old.test, len(lost) - 1)
     else:
         how, after = "changed", " ".join([*new.check.label, new.check.node.text])
-    return Fate(how, place, " ".join([*old.check.label, old.check.node.text]), after, old.test, len(lost) - 1)
+    is_restated = remains and how == "changed" and new is not None and _is_restated(lost, new)
+    before = " ".join([*old.check.label, old.check.node.text])
+    return Fate(how, place, before, after, old.test, len(lost) - 1, is_restated)
+
+
+def _is_restated(lost: list[_Held], new: _Held) -> bool:
+    if _RAISES.search(new.check.node.callee):
+        return not new.check.muffled and not any(node.kind == "tuple" for node in new.check.node.walk())
+    return len(lost) == 1 and not new.check.muffled and _question(lost[0].check) == _question(new.check)
+
+
+def _question(check: Check) -> list[str]:
+    """All that stands before the last value, which is the expected one."""
+    node = check.node
+    holder = node.parts[0] if node.kind == "assert_statement" else node.children[-1] if node.callee else node
+    is_value = holder.parts and all(leaf.is_literal or not leaf.is_named for leaf in holder.parts[-1].leaves)
+    expected = holder.parts[-1].leaves if is_value and (len(holder.parts) > 1 or "expect" in node.callee) else []
+    return [leaf.token for leaf in check.leaves if leaf not in expected]
 
 
 def _likeness(old: _Held, new: _Held) -> float:

@@ -184,17 +184,19 @@ def changed_functions(path: str, source: str, lines: Iterable[int]) -> set[str]:
     return {node.name for node in tree.walk(frozenset(lines)) if node.kind in FUNCTIONS} - {""} if tree else set()
 
 
-def functions(tree: Node) -> dict[str, Node]:
-    """The outermost named functions, methods under their class's name."""
-    found, waiting = {}, [tree]
+def outermost_functions(tree: Node) -> Iterator[Node]:
+    waiting = [tree]
     while waiting:
         node = waiting.pop()
         if node.kind in FUNCTIONS and node.name:
-            owner = node.inside(CLASSES)
-            found[f"{owner.name}.{node.name}" if owner else node.name] = node
+            yield node
         else:
             waiting += reversed(node.parts)
-    return found
+
+
+def functions(tree: Node) -> dict[str, Node]:
+    """By name, and methods under their class's."""
+    return {f"{owner.name}.{n.name}" if (owner := n.inside(CLASSES)) else n.name: n for n in outermost_functions(tree)}
 
 
 def variables(scope: Node) -> set[str]:

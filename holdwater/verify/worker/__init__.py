@@ -1,1 +1,1 @@
-"""The search itself. It runs in the project's interpreter, so it imports nothing else of Holdwater's."""
+"""What runs in the project's own interpreter, and so imports nothing else of Holdwater's."""

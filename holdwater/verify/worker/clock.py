@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import _thread
-import contextlib
 import faulthandler
 import signal
 import sys
@@ -62,13 +61,3 @@ def within(seconds: float, call: Callable[[], T]) -> T:
         else:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.setitimer(signal.ITIMER_PROF, 0)
-
-
-def cap_memory(more_bytes: int = 2**31) -> None:
-    """A loop that never ends often grows a list. Only Linux enforces the cap."""
-    if sys.platform == "linux":
-        import resource
-
-        with contextlib.suppress(OSError, ValueError), open("/proc/self/statm") as sizes:
-            used = int(sizes.read().split()[5]) * resource.getpagesize()
-            resource.setrlimit(resource.RLIMIT_DATA, (used + more_bytes, resource.getrlimit(resource.RLIMIT_DATA)[1]))

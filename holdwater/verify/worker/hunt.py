@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from . import clock, edges
+from . import edges
 from .judge import Judge, Ruling, described
 from .target import Arguments, Mistake, Target, at_base
 
@@ -76,13 +76,12 @@ class _Hunt:
 
     def run(self) -> None:
         self._record(self._example, self._judge.calibrate(self._example))
-        clock.cap_memory()
         with contextlib.suppress(_Stop):
             self._explore()
             self._tell(enough=True)
-        if self._smallest:
+        if self._smallest and not self._job["brief"]:
             self._shrink()
-        elif not self._judged() and time.monotonic() < self._deadline:
+        elif not self._smallest and not self._judged() and time.monotonic() < self._deadline:
             unfit = not self._counts["unjudged"]
             raise Mistake("no input meets `require`" if unfit else "`ensure` or `old` fails on every input")
 
@@ -92,7 +91,7 @@ class _Hunt:
         listed += edges.boundaries(self._example, self._mentioned)
         if not self._smallest:
             any(self._fails(each) for each in listed if not self._is_huge(each))
-        if self._smallest and self._smallest[1].how == "hung":
+        if self._smallest and (self._job["brief"] or self._smallest[1].how == "hung"):
             return
         self._generate(_HUGE_EXAMPLES if self._smallest else _ORDINARY_EXAMPLES, huge=False)
         if not self._smallest:
@@ -166,7 +165,7 @@ class _Hunt:
             self._smallest = (arguments, ruling)
             line = self._judge.as_test(arguments, ruling)
             self._tell(failure=self._described(arguments) | {"how": ruling.how, "what": ruling.what, "line": line})
-            if ruling.how == "hung" and sure and arguments is not self._example:
+            if (self._job["brief"] or ruling.how == "hung") and sure and arguments is not self._example:
                 raise _Stop  # each further hang would cost the long wait
 
     def _shrink(self) -> None:
@@ -185,8 +184,9 @@ class _Hunt:
                 self._record(best, self._judge.rule(best))
 
     def _notify(self, entered: bool) -> None:
-        blamed = entered and not self._is_huge(self._current)
-        self._tell(calling=self._described(self._current) if blamed else None)
+        self._tell(
+            calling={**self._described(self._current), "huge": self._is_huge(self._current)} if entered else None
+        )
 
     def _described(self, arguments: Arguments) -> dict[str, str]:
         call = self._target.written(arguments)

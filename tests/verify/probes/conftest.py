@@ -1,5 +1,7 @@
 import pytest
 
+import config
+from holdwater.core import settings
 from holdwater.verify.claim.change import Change, File
 from holdwater.verify.model import Plan
 from holdwater.verify.running.bench import Bench
@@ -15,9 +17,9 @@ def leads(folder):
             folder.write(path, source)
         files = tuple(File(path, *(s and s.encode() for s in (before.get(path), after[path]))) for path in after)
         change = Change(None, folder.path, folder.path, "base", files, files, tuple(now))
+        own = settings.load(folder.path, config.DEFAULTS, config.LIMITS)
         return [
-            lead.detail
-            for lead in probe.run(Bench(change, Plan("It works."), budget=60, timeout=60, keep=1000), []).leads
+            lead.detail for lead in probe.run(Bench(change, Plan("It works."), own, budget=60, keep=1000), []).leads
         ]
 
     return run

@@ -26,7 +26,8 @@ jobs:
     "package.json": '{\n  "version": "1.2.0",\n  "scripts": {\n    "lint": "eslint . --max-warnings 0",\n'
     '    "test": "jest"\n  },\n  "devDependencies": {\n    "jest": "29.1.0"\n  }\n}\n',
     "pyproject.toml": '[project]\ndependencies = ["a"]\n[tool.ruff]\nline-length = 100\n[tool.ruff.lint]\n'
-    'select = ["E", "F"]\nignore = [\n  "E501",\n]\n[tool.mypy]\nstrict = true\n[tool.coverage.report]\nfail_under = 90\n',
+    'select = ["E", "F"]\nignore = [\n  "E501",\n]\n[tool.mypy]\nstrict = true\n'
+    "[tool.coverage.report]\nfail_under = 90\n",
     ".eslintrc.json": '{\n  "rules": {\n    "eqeqeq": "error",\n    "curly": 2\n  }\n}\n',
     "tsconfig.json": '{\n  "compilerOptions": {\n    "noImplicitAny": true,\n    "target": "es2020"\n  }\n}\n',
     ".prettierignore": "dist\n",

@@ -1,0 +1,181 @@
+"""Finds out which changed functions run, by making each leave a mark. Python's also take down the calls to them."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from holdwater.core import digest
+from holdwater.verify.claim import roles
+from holdwater.verify.claim.change import Change, File
+from holdwater.verify.model import Tried
+from holdwater.verify.running import attempts, search
+from holdwater.verify.running.bench import Bench, Blocked
+from holdwater.verify.source import syntax
+from holdwater.verify.source.inline_tests import inline_test_lines
+from holdwater.verify.source.syntax import Node
+
+_NODE = 'Function("return process")().getBuiltinModule("fs").mkdirSync({mark}, {{ recursive: true }});'
+_MARKS = {
+    "python": '{folder} in __import__("sys").path or __import__("sys").path.append({folder}); '
+    '__import__("holdwater_watch").entered({mark})',
+    **dict.fromkeys(("javascript", "typescript", "tsx"), _NODE),
+    "go": "_ = holdwater_os.Mkdir({mark}, 0700);",
+    "rust": "{{ extern crate std; let _ = std::fs::create_dir({mark}); }}",
+    "java": "new java.io.File({mark}).mkdir();",
+}
+_MOST_USERS = 30
+
+
+class Function(NamedTuple):
+    path: str
+    node: Node
+
+    @property
+    def name(self) -> str:
+        return f"{self.path}:{self.node.name}"
+
+
+class Reach(NamedTuple):
+    """Of the functions that the claim is about."""
+
+    ran: tuple[str, ...] = ()
+    missed: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()  # the marks themselves broke the run
+    watched: tuple[Function, ...] = ()
+    calls: tuple[str, ...] = ()  # Python scripts, each of which repeats a call that was made
+    import_roots: tuple[str, ...] = ()
+
+
+def of(bench: Bench, tried: Sequence[Tried]) -> Reach:
+    return bench.once("reach", lambda: _watch(bench, tried))
+
+
+def _watch(bench: Bench, tried: Sequence[Tried]) -> Reach:
+    changed = [function for file in bench.change.having("code") for function in changed_in(file)]
+    about = _claimed(bench.plan.claim, changed, bench.change)
+    watched = list({(f.path, f.node.start): f for f in [*_users(bench.change), *changed, *about]}.values())
+    if not watched:
+        return Reach()
+    folder = Path(tempfile.mkdtemp(dir=bench.scratch.folder))
+    shutil.copy(search.WORKER.with_name("watch.py"), folder / "holdwater_watch.py")
+    tests = [path for path in bench.change.project if roles.role_of(path).startswith("test") and path.endswith(".py")]
+    job = {"tests": tests, "copies": str(bench.scratch.folder)}
+    (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
+    edits = {path: _marked(path, watched, folder) for path in {function.path for function in watched}}
+
+    def missed() -> list[Function]:
+        return [function for function in about if not _mark(function, folder).exists()]
+
+    is_sound = True
+    if bench.control and bench.control.ending == "passed":
+        is_sound = bench.retest(edits).ending == "passed"
+    held = [each for each in tried if each.outcome == "held"]
+    if tried and (missed() or not (folder / "calls.jsonl").exists()):
+        again = attempts.rerun(tried, bench, edits, {})
+        is_sound = is_sound and sum(each.outcome == "held" for each in again) >= len(held)
+    records = list(search.records(folder / "calls.jsonl"))
+    names = tuple(function.name for function in missed())
+    return Reach(
+        ran=tuple(function.name for function in about if function not in missed()),
+        missed=names if is_sound else (),
+        unseen=() if is_sound else names,
+        watched=tuple(watched),
+        calls=tuple(dict.fromkeys(record["call"] for record in records if "call" in record)),
+        import_roots=tuple(dict.fromkeys(record["root"] for record in records if "root" in record)),
+    )
+
+
+def or_none(bench: Bench, tried: Sequence[Tried]) -> Reach | None:
+    with contextlib.suppress(Blocked):
+        return of(bench, tried)
+    return None
+
+
+def changed_in(file: File) -> Iterator[Function]:
+    before, lines = syntax.parse(file.path, file.old), {n for _, put in file.hunks for n in put or [put.start - 1]}
+    unchanged = {_code(function.node) for function in _functions(file.path, before)}
+    tests = inline_test_lines(file)
+    for function in _functions(file.path, syntax.parse(file.path, file.new)):
+        is_edited = not lines.isdisjoint(function.node.lines) and _code(function.node) not in unchanged
+        if is_edited and function.node.lines.start not in tests:
+            yield function
+
+
+def _functions(path: str, tree: Node | None) -> list[Function]:
+    """Those with a body that a mark can be put in."""
+    return [Function(path, node) for node in (syntax.outermost_functions(tree) if tree else ()) if _first(node)]
+
+
+def _first(function: Node) -> Node | None:
+    """The statement that a mark goes before."""
+    body = function.field("body")
+    if not body or body.kind not in syntax.BLOCKS or re.search(r"\bconst\s+(?:\w+\s+)*fn\b", function.text[:80]):
+        return None
+    statements = [part for part in body.parts if part.kind != "explicit_constructor_invocation"]
+    return next(
+        (part for part in statements if not re.match(r"""\w{0,2}['"].*['"];?$|\.\.\.$""", part.text, re.S)), None
+    )
+
+
+def _code(function: Node) -> tuple[object, ...]:
+    """Without its docstring. In Python, a statement's depth is a part of what it says."""
+    first, body = _first(function), function.field("body")
+    said = (leaf for leaf in function.leaves if not (first and body and body.start <= leaf.start < first.start))
+    return tuple((leaf.token, leaf.statement.depth - function.depth) for leaf in said)
+
+
+def _claimed(claim: str, changed: list[Function], change: Change) -> list[Function]:
+    """The changed functions that the claim names; or else all, and any other that it names and changed tests use."""
+    words = set(re.findall(r"\w+", claim))
+    if named := [function for function in changed if function.node.name in words]:
+        return named
+    as_code = {"".join(found) for found in re.findall(r"^(\w+)|`(\w+)|(\w+)\(|(\w+_\w+|\b[a-z]+[A-Z]\w*)", claim)}
+    used = {word for file in change.having("test") for word in re.findall(r"\w+", " ".join(file.added.values()))}
+    return changed + [function for function in _naming(change, as_code & used) if function.node.name in as_code & used]
+
+
+def _users(change: Change) -> list[Function]:
+    """The Python functions that read a changed constant, pattern or table."""
+    names = set()
+    for file in (file for file in change.having("code") if file.path.endswith(".py")):
+        tree, lines = syntax.parse(file.path, file.new), {n for _, put in file.hunks for n in put or [put.start]}
+        nodes = tree.walk(frozenset(lines)) if tree else ()
+        names |= {n.parts[0].text for n in nodes if n.kind == "assignment" and not n.inside(syntax.FUNCTIONS)}
+    return [function for function in _naming(change, names) if function.path.endswith(".py")][:_MOST_USERS]
+
+
+def _naming(change: Change, names: set[str]) -> Iterator[Function]:
+    for path in (
+        path for path in change.project if names and syntax.language_of(path) and roles.role_of(path) == "code"
+    ):
+        if any(name in (source := change.read(path)) for name in names):
+            yield from (f for f in _functions(path, syntax.parse(path, source)) if not names.isdisjoint(f.node.tokens))
+
+
+def _mark(function: Function, folder: Path) -> Path:
+    return folder / digest.of(function.path, function.node.start)
+
+
+def _marked(path: str, watched: Sequence[Function], folder: Path) -> bytes:
+    own = sorted((function for function in watched if function.path == path), key=lambda each: -each.node.start)
+    source, language = own[0].node.source, syntax.language_of(path) or ""
+    for function in own:
+        first = _first(function.node)
+        assert first
+        texts = {"mark": _mark(function, folder), "folder": folder}
+        mark = _MARKS[language].format(
+            **{key: json.dumps(str(text), ensure_ascii=False) for key, text in texts.items()}
+        )
+        indent = source[source.rfind("\n", 0, first.start) + 1 : first.start]
+        after = " " if language != "python" else "; " if indent.strip() else f"\n{indent}"
+        source = source[: first.start] + mark + after + source[first.start :]
+    if language == "go":
+        source = re.sub(r"(?m)^package \w+", r'\g<0>; import holdwater_os "os"', source, count=1)
+    return source.encode()

@@ -1,0 +1,173 @@
+"""Runs scripts, and writes down all that can be seen of each one's outcome."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import copy
+import dis
+import functools
+import io
+import itertools
+import json
+import os
+import pickle
+import re
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from types import FrameType, ModuleType
+from typing import Any
+
+from .clock import TooSlow, within
+
+HUNG = "no answer"
+_GLANCE, _MOST_TRACED = 0.3, 20_000  # seconds for one script; lines
+_VIEWS = ("str(X)", "len(X)", "bool(X)", "list(itertools.islice(X, 50))", "X == X", "X + X", "X + 1", "X * 2", "-X")
+_VIEWS += ("copy.copy(X)", "copy.deepcopy(X)", "hash(X) == hash(copy.copy(X))", "pickle.loads(pickle.dumps(X))")
+_DRAINED = "[list(itertools.islice(x, 50)) if hasattr(x, '__next__') else x for x in itertools.islice(X, 50)]"
+_PLAIN = (list, dict, set, bytearray)
+_WRITES = re.compile(r"os\.(?:remove|rename|rmdir|mkdir|truncate|chmod|chown|utime|link|symlink)|shutil\.(?!disk)")
+_LEAVES = re.compile(
+    r"os\.(?:system|exec|fork|kill|posix_spawn|spawn|startfile|chdir)|subprocess|socket\.(?:connect|bind|send|get[ah])"
+    r"|webbrowser|sqlite3\.connect$"
+)
+_compiled = functools.lru_cache(None)(lambda view: compile(view, "<view>", "eval"))
+
+
+class _Outside(BaseException):
+    """An input that we made up must not delete a file, start a program or call a service."""
+
+
+def _guard(event: str, given: tuple[Any, ...]) -> None:
+    is_write = given[2] & (os.O_WRONLY | os.O_RDWR) if event == "open" else _WRITES.match(event)
+    if is_write:
+        paths = [
+            os.path.realpath(os.fsdecode(p))
+            for p in given[: 1 if event == "open" else 2]
+            if isinstance(p, (str, bytes, os.PathLike))
+        ]
+        if not all(
+            path.startswith((os.environ["TMPDIR"], os.environ["PYTHONPYCACHEPREFIX"], os.devnull)) for path in paths
+        ):
+            raise _Outside
+    elif _LEAVES.match(event) and given[:1] != (":memory:",):
+        raise _Outside
+
+
+def main(folder: str) -> None:
+    with open(os.path.join(folder, "job.json"), encoding="utf-8") as file:
+        job = json.load(file)
+    sys.path[:0] = map(os.path.abspath, job["roots"])
+    warnings.simplefilter("ignore")
+    watched = {
+        os.path.realpath(os.path.join(job["root"], path)): (path, set(lines)) for path, lines in job["lines"].items()
+    }
+    with open(os.path.join(folder, "outcomes.jsonl"), "w", encoding="utf-8", buffering=1) as outcomes:
+        sys.addaudithook(_guard)
+        deadline, slow = None, list[int]()
+        for family, script in job["scripts"]:
+            if slow.count(family) < 2:
+                outcomes.write(json.dumps({"script": script, "views": {"": "dies"}}) + "\n")
+                found = _outcome(script, watched)
+                outcomes.write(json.dumps({"script": script, **found}) + "\n")
+                slow += [family] if found["views"].get("") == HUNG else []
+            if time.monotonic() > (deadline := deadline or time.monotonic() + job["seconds"]):
+                break
+    os._exit(0)  # the project may have left threads running
+
+
+def _outcome(script: str, watched: dict[str, tuple[str, set[int]]]) -> dict[str, Any]:
+    reached, views, unasked, steps = set[str](), dict[str, str](), list[str](), itertools.count()
+    space: dict[str, Any] = {"__name__": "__main__"}
+
+    def trace(frame: FrameType, *_: Any) -> Any:
+        path, lines = watched.get(frame.f_code.co_filename, ("", set()))
+        if frame.f_lineno in lines:
+            reached.add(f"{path}:{frame.f_lineno}")
+        if path and next(steps) > _MOST_TRACED:
+            sys.settrace(None)
+        return trace if path else None
+
+    def look(view: str, work: Callable[[], Any]) -> None:
+        try:
+            views[view] = re.sub(r" at 0x\w+", "", repr(work()))[:2000]
+        except (Exception, SystemExit) as error:
+            views[view] = f"raises {type(error).__name__}"
+            unasked.extend([] if _is_asked_for(error) else [view])
+
+    def observe() -> None:
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            sys.settrace(trace if watched else None)
+            look("", lambda: _run(tree, space))
+            views[""] = printed.getvalue().replace(os.getcwd(), ".") + views[""]
+            tools = {"copy": copy, "itertools": itertools, "pickle": pickle}
+            for view in _views(tree.body[-1], space):
+                look(view, functools.partial(eval, _compiled(view), space | tools))
+
+    try:
+        tree = ast.parse(script)
+        with contextlib.suppress(Exception):  # a first import is slow, and is no part of the call
+            exec(
+                compile(
+                    ast.Module([s for s in tree.body if isinstance(s, (ast.Import, ast.ImportFrom))], []), "", "exec"
+                ),
+                {},
+            )
+        within(_GLANCE, observe)
+    except TooSlow:
+        views = views if "" in views else {"": HUNG}
+    except BaseException:
+        views = {}
+    sys.settrace(None)
+    plain = [name for name in views if type(space.get(name)) in _PLAIN and name != "result"]
+    altered = [name for name in plain if views[name] != space["__before__"].get(name)]
+    views = {view: seen.replace(os.getcwd(), ".") for view, seen in views.items()}
+    return {"views": views, "lines": sorted(reached), "unasked": unasked, "altered": altered}
+
+
+def _run(tree: ast.Module, space: dict[str, Any]) -> Any:
+    *steps, last = tree.body
+    exec(compile(ast.Module(steps, []), "<call>", "exec"), space)
+    space["__before__"] = {
+        name: repr(value) for name, value in space.items() if type(value) in _PLAIN and name[0] != "_"
+    }
+    if not isinstance(last, ast.Expr):
+        return exec(compile(ast.Module([last], []), "<call>", "exec"), space)
+    space["result"] = eval(compile(ast.Expression(last.value), "<call>", "eval"), space)
+    space["__result__"] = True
+    return space["result"]
+
+
+def _views(last: ast.stmt, space: dict[str, Any]) -> Iterator[str]:
+    """Expressions that show the result, and what became of the objects that the last statement used."""
+    used = [node.id for node in ast.walk(last) if isinstance(node, ast.Name) and node.id != "result"]
+    for name in dict.fromkeys(["result", *used] if "__result__" in space else used if "__before__" in space else []):
+        value = space.get(name)
+        if value is None or isinstance(value, (type, ModuleType)) or hasattr(value, "__code__"):
+            continue
+        if isinstance(value, Iterator):
+            views = [_DRAINED] if name == "result" else []
+        elif type(value).__module__ == "builtins":
+            views = ["sorted(map(repr, X))"] if isinstance(value, (set, frozenset)) else ["X"]
+            views += [*_VIEWS, "result is " + (used or ["None"])[-1]] if name == "result" else []
+        else:
+            public = [each for each in dir(value) if each[0] != "_" and not callable(getattr(type(value), each, None))]
+            views = ["X", *(f"X.{each}" for each in public[:30]), *_VIEWS]
+        yield from (view.replace("X", name, 3 if view in _VIEWS else 1) for view in views)
+
+
+def _is_asked_for(error: BaseException) -> bool:
+    """Whether it comes from a `raise` in the project's own code."""
+    frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    is_raise = last is not None and dis.opname[frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+    return (
+        is_raise
+        and "site-packages" not in frame.f_code.co_filename
+        and not frame.f_code.co_filename.startswith(sys.base_prefix + os.sep + "lib")
+    )
