@@ -124,3 +124,4 @@ class Probed:
     leads: tuple[Lead, ...] = ()
     differences: tuple[Difference, ...] = ()
     is_to_be_read: bool = False  # no lead, but only the agent can tell whether the claim explains it
+    is_unchanged: bool = False  # old and new agreed on every call to every changed function

@@ -96,25 +96,28 @@ def find(plan: Plan, ours: Collection[Path]) -> Change:
         is_earlier = earlier and earlier != folder and path.is_relative_to(earlier)
         return path not in left_out and path.is_relative_to(folder) and not is_earlier
 
-    untracked = repo.names("ls-files", "--others", "--exclude-standard") if repo else list(_walk(root))
-    untracked = [name for name in untracked if counts(name) and not roles.is_foreign(name)]
-    tracked = [name for name in repo.names("ls-files") if counts(name)] if repo else []
+    tracked, untracked = _listed(repo, root, counts)
     # Stray notes and logs lie about in most work trees, and are no part of any change.
     new = [name for name in untracked if roles.role_of(name) in ("code", "test", "test-settings")]
     name, why = _default_base(repo, plan, new, counts) if repo and not plan.base else (plan.base, "given")
     base, whole = _since(name, earlier, repo, root, folder, new)
     whole = [file for file in whole if counts(file.path) and file.before != file.after]
     project = tuple(sorted({*tracked, *untracked}))
-    if plan.paths:
-        chosen = _chosen(plan, root, folder, [*project, *(file.path for file in whole)])
-        about = [file for file in whole if file.path in chosen]
-    else:
-        about = _without_strays(whole, plan, _uncommitted_names(repo), new)
+    chosen = _chosen(plan, root, folder, [*project, *(file.path for file in whole)])
+    about = [file for file in whole if file.path in chosen] if plan.paths else _without_strays(whole, plan, repo, new)
     return Change(repo, root, folder, base, tuple(about), tuple(whole), project, why)
 
 
-def _without_strays(whole: list[File], plan: Plan, dirty: Collection[str], new: Collection[str]) -> list[File]:
+def _listed(repo: git.Repo | None, root: Path, counts: Callable[[str], bool]) -> tuple[list[str], list[str]]:
+    """The tracked files, and the others that git does not ignore."""
+    others = repo.names("ls-files", "--others", "--exclude-standard") if repo else list(_walk(root))
+    tracked = list(filter(counts, repo.names("ls-files"))) if repo else []
+    return tracked, [name for name in others if counts(name) and not roles.is_foreign(name)]
+
+
+def _without_strays(whole: list[File], plan: Plan, repo: git.Repo | None, new: Collection[str]) -> list[File]:
     """Uncommitted prose, and a new source file that nothing else names, only lie beside a change."""
+    dirty = _uncommitted_names(repo)
 
     def is_stray(file: File) -> bool:
         others = (line for other in whole if other is not file for line in other.added.values())

@@ -29,4 +29,7 @@ def run_all(bench: Bench, tried: Sequence[Tried]) -> dict[str, Probed]:
     cli.progress("Probing")
     findings = [*map(run, READING), *bench.threads.map(run, RUNNING)]
     names = [probe.__name__.rpartition(".")[2] for probe in (*READING, *RUNNING)]
-    return dict(zip(names, findings, strict=True))
+    found = dict(zip(names, findings, strict=True))
+    if found["difference"].is_unchanged:
+        found["revert"] = revert.given_no_difference(found["revert"], bench)
+    return found

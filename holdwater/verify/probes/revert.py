@@ -10,6 +10,7 @@ from holdwater.verify.probes.voice import SKIPPED, Voice
 from holdwater.verify.running import suite
 from holdwater.verify.running.bench import Bench
 from holdwater.verify.source import inline_tests, syntax
+from holdwater.verify.wording import say
 
 _VOICE = Voice("revert")
 
@@ -31,6 +32,12 @@ def run(bench: Bench, _: Sequence[Tried]) -> Probed:
         return _VOICE.held(undone.ending, line=undone.line)
     bench.require_reach()
     return Probed("lead", leads=(_VOICE.lead(case, paths, paths=paths, line=undone.line),))
+
+
+def given_no_difference(finding: Probed, bench: Bench) -> Probed:
+    """No test can be asked for where no call is known to differ. The verdict still needs something that does."""
+    is_whole = finding.leads and without_the_change(bench).ending == "passed"
+    return Probed("skipped", say("revert", "no-difference")) if is_whole else finding
 
 
 def without_the_change(bench: Bench) -> suite.Run:

@@ -50,7 +50,7 @@ def weakenings(root: Path, paths: Sequence[str]) -> list[str]:
 
 
 def _follows_the_code(fate: Fate, bench: Bench) -> bool:
-    """The test passed as it was on the old code, and fails there as it is. So it records a difference, and hides none."""
+    """The test passed as it was on the old code, and fails there as it is. So it records a difference."""
     if not (fate.is_restated and bench.control and bench.control.ending == "passed" and bench.plan.kind != "refactor"):
         return False
     name = re.compile(rf"(?<!\w){re.escape(fate.test.rpartition(' > ')[2])}(?!\w)")

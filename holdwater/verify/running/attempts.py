@@ -14,7 +14,7 @@ from typing import NamedTuple
 from holdwater.core import cli, process, text
 from holdwater.core.errors import BadInput
 from holdwater.scratch.copies import Copy, Edits
-from holdwater.verify.model import Attempt, Tried
+from holdwater.verify.model import Attempt, Outcome, Tried
 from holdwater.verify.running import expectation, search
 from holdwater.verify.running.bench import Bench, Blocked
 from holdwater.verify.running.expectation import transcript
@@ -54,9 +54,10 @@ def run_all(bench: Bench, earlier: Mapping[str, list[str]]) -> list[Tried]:
                     result = replace(result, outcome="blocked", summary=say("attempt", "rewritten", paths=paths))
                 tried.append(result)
         compared = list(_on_the_base(tried, bench, copy)) if tried and bench.undoing else []
-    unraced = {"outcome": "blocked", "summary": say("attempt", "unraced")}
-    rest = tried[len(compared) :]
-    return compared + [replace(t, **unraced) if t.attempt.faster and t.outcome == "held" else t for t in rest]  # type: ignore[arg-type]
+    for each in tried[len(compared) :]:
+        is_unraced = each.attempt.faster and each.outcome == "held"
+        compared.append(replace(each, outcome="blocked", summary=say("attempt", "unraced")) if is_unraced else each)
+    return compared
 
 
 def rerun(tried: Sequence[Tried], bench: Bench, edits: Edits, env: Mapping[str, str]) -> list[Tried]:
@@ -68,17 +69,21 @@ def rerun(tried: Sequence[Tried], bench: Bench, edits: Edits, env: Mapping[str, 
 def _on_the_base(tried: Sequence[Tried], bench: Bench, own: Copy) -> Iterator[Tried]:
     """As many as the budget allows."""
     cli.progress("The same attempts on the base")
-    with contextlib.suppress(Blocked), bench.spending(), bench.copy(bench.undoing) as copy:
-        with _staged(bench, copy, {}) as stage:
-            for each in tried:
-                if each.attempt.search and search.uses_old(each.attempt.search):
-                    yield each
-                elif each.attempt.faster and each.outcome == "held":
-                    with _staged(bench, own, {}) as ours:
-                        yield _race(each, bench, ours, stage)
-                else:
-                    there = _again(each, bench, stage)
-                    yield replace(each, on_base=there.outcome, base_summary=there.summary)
+    with (
+        contextlib.suppress(Blocked),
+        bench.spending(),
+        bench.copy(bench.undoing) as copy,
+        _staged(bench, copy, {}) as stage,
+    ):
+        for each in tried:
+            if each.attempt.search and search.uses_old(each.attempt.search):
+                yield each
+            elif each.attempt.faster and each.outcome == "held":
+                with _staged(bench, own, {}) as ours:
+                    yield _race(each, bench, ours, stage)
+            else:
+                there = _again(each, bench, stage)
+                yield replace(each, on_base=there.outcome, base_summary=there.summary)
 
 
 def _again(first: Tried, bench: Bench, stage: _Stage) -> Tried:
@@ -106,9 +111,9 @@ def _race(tried: Tried, bench: Bench, ours: _Stage, base: _Stage) -> Tried:
         return replace(tried, outcome="blocked", summary=say("attempt", "unfit-to-race", why=unfit[0].summary))
     before, after = (statistics.median(each.seconds for each in runs) for runs in (old, new))
     summary = say("attempt", "race", before=before, after=after, wanted=tried.attempt.faster, rounds=len(rounds))
-    is_faster = before >= after * (tried.attempt.faster or 1)
-    on_base = "broke" if (tried.attempt.faster or 1) > 1 else "held"  # it is no faster than itself
-    return replace(tried, outcome="held" if is_faster else "broke", summary=summary, on_base=on_base)  # type: ignore[arg-type]
+    outcome: Outcome = "held" if before >= after * (tried.attempt.faster or 1) else "broke"
+    on_base: Outcome = "broke" if (tried.attempt.faster or 1) > 1 else "held"  # it is no faster than itself
+    return replace(tried, outcome=outcome, summary=summary, on_base=on_base)
 
 
 def _commands(attempt: Attempt, bench: Bench, stage: _Stage, timeout: float) -> Tried:

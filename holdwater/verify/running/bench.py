@@ -195,7 +195,7 @@ class Bench:
 
 
 def _undoing(change: Change, plan: Plan) -> Edits:
-    """What makes a copy the base. The tests stay, and a new script that the attempts run, unless they are the change."""
+    """What makes a copy the base. Tests stay, as does a new script that an attempt runs, unless they are all."""
     sources = change.having("code", "data") or change.having("test", "test-settings")
     tested = [file for file in sources if file.before is not None or Path(file.path).name not in plan.commands]
     return {file.path: without_the_change(file) for file in tested or sources}

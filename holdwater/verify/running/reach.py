@@ -45,12 +45,12 @@ class Function(NamedTuple):
 class Reach(NamedTuple):
     """Of the functions that the claim is about."""
 
-    ran: tuple[str, ...] = ()
-    missed: tuple[str, ...] = ()
-    unseen: tuple[str, ...] = ()  # the marks themselves broke the run
-    watched: tuple[Function, ...] = ()
-    calls: tuple[str, ...] = ()  # Python scripts, each of which repeats a call that was made
-    import_roots: tuple[str, ...] = ()
+    ran: Sequence[str] = ()
+    missed: Sequence[str] = ()
+    unseen: Sequence[str] = ()  # the marks themselves broke the run
+    watched: Sequence[Function] = ()
+    calls: Sequence[str] = ()  # Python scripts, each of which repeats a call that was made
+    import_roots: Sequence[str] = ()
 
 
 def of(bench: Bench, tried: Sequence[Tried]) -> Reach:
@@ -60,35 +60,33 @@ def of(bench: Bench, tried: Sequence[Tried]) -> Reach:
 def _watch(bench: Bench, tried: Sequence[Tried]) -> Reach:
     changed = [function for file in bench.change.having("code") for function in changed_in(file)]
     about = _claimed(bench.plan.claim, changed, bench.change)
-    watched = list({(f.path, f.node.start): f for f in [*_users(bench.change), *changed, *about]}.values())
+    watched = list({(each.path, each.node.start): each for each in [*_users(bench.change), *changed, *about]}.values())
     if not watched:
         return Reach()
     folder = Path(tempfile.mkdtemp(dir=bench.scratch.folder))
-    shutil.copy(search.WORKER.with_name("watch.py"), folder / "holdwater_watch.py")
-    tests = [path for path in bench.change.project if roles.role_of(path).startswith("test") and path.endswith(".py")]
-    job = {"tests": tests, "copies": str(bench.scratch.folder)}
-    (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
-    edits = {path: _marked(path, watched, folder) for path in {function.path for function in watched}}
-
-    def missed() -> list[Function]:
-        return [function for function in about if not _mark(function, folder).exists()]
-
-    is_sound = True
-    if bench.control and bench.control.ending == "passed":
-        is_sound = bench.retest(edits).ending == "passed"
-    held = [each for each in tried if each.outcome == "held"]
-    if tried and (missed() or not (folder / "calls.jsonl").exists()):
-        again = attempts.rerun(tried, bench, edits, {})
-        is_sound = is_sound and sum(each.outcome == "held" for each in again) >= len(held)
+    is_sound = _run_marked(bench, tried, watched, about, folder)
+    ran = [function.name for function in about if _mark(function, folder).exists()]
+    rest = [function.name for function in about if not _mark(function, folder).exists()]
     records = list(search.records(folder / "calls.jsonl"))
-    names = tuple(function.name for function in missed())
-    return Reach(
-        ran=tuple(function.name for function in about if function not in missed()),
-        missed=names if is_sound else (),
-        unseen=() if is_sound else names,
-        watched=tuple(watched),
-        calls=tuple(dict.fromkeys(record["call"] for record in records if "call" in record)),
-        import_roots=tuple(dict.fromkeys(record["root"] for record in records if "root" in record)),
+    calls, roots = (list(dict.fromkeys(each[key] for each in records if key in each)) for key in ("call", "root"))
+    return Reach(ran, rest if is_sound else (), () if is_sound else rest, watched, calls, roots)
+
+
+def _run_marked(
+    bench: Bench, tried: Sequence[Tried], watched: Sequence[Function], about: Sequence[Function], folder: Path
+) -> bool:
+    """The tests; and the attempts, if those leave something open. Returns whether all went as it did without marks."""
+    shutil.copytree(search.WORKER.with_name("watch"), folder / "holdwater_watch")
+    tests = [path for path in bench.change.project if roles.role_of(path).startswith("test") and path.endswith(".py")]
+    (folder / "job.json").write_text(json.dumps({"tests": tests, "copies": str(bench.scratch.folder)}), "utf-8")
+    edits = {path: _marked(path, watched, folder) for path in {function.path for function in watched}}
+    has_tests = bench.control is not None and bench.control.ending == "passed"
+    is_sound = not has_tests or bench.retest(edits).ending == "passed"
+    if not tried or (has_tests and all(_mark(function, folder).exists() for function in about)):
+        return is_sound
+    pairs = zip(tried, attempts.rerun(tried, bench, edits, {}), strict=True)
+    return is_sound and not any(
+        again.outcome != "held" == first.outcome for first, again in pairs if first.attempt.cases
     )
 
 

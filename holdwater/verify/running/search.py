@@ -50,8 +50,7 @@ def run(attempt: Attempt, bench: Bench, copy: Copy, seconds: float, earlier: lis
             job["old_roots"] = _roots(base)
         (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
         env = {"HYPOTHESIS_STORAGE_DIRECTORY": str(state.cache_folder() / "hypothesis"), "PYTHONHASHSEED": "0"}
-        line = f"{interpreter(bench)} {text.shell_words(str(WORKER), 'hunt', str(folder))}"
-        ran = copy.run(line, seconds + _TIME_TO_STOP, env)
+        ran = copy.run(worker(bench, "hunt", folder), seconds + _TIME_TO_STOP, env)
     found = {key: value for news in records(folder / "progress.jsonl", copy) for key, value in news.items()}
     if "mistake" in found:
         message = f'The search "{masked(attempt.name)}" has a mistake: {masked(found["mistake"])}.'
@@ -68,7 +67,7 @@ def _tried(attempt: Attempt, found: dict[str, Any], ran: process.Ran, bench: Ben
         line = masked(failure["line"])
         output = excerpt(f">>> {failure['call']}\n{failure['what']}", width=400)
         return Tried(attempt, "broke", say("search", failure["how"], line=line), output, line, failure["arguments"])
-    counts = collections.Counter(found.get("counts"))
+    counts = collections.Counter[str](found.get("counts"))
     if not (ran.ok or ran.timed_out or _is_stuck(ran)):
         case = "died" if found else "unstarted"
     elif not found.get("enough"):
@@ -90,6 +89,11 @@ def _death(found: dict[str, Any], ran: process.Ran) -> dict[str, Any] | None:
 
 def _is_stuck(ran: process.Ran) -> bool:
     return ran.code in _STUCK or "Timeout (" in ran.stderr
+
+
+def worker(bench: Bench, module: str, folder: Path) -> str:
+    """The command that runs a module of worker/ on the job in that folder."""
+    return f"{interpreter(bench)} {text.shell_words(str(WORKER), module, str(folder))}"
 
 
 def records(path: Path, copy: Copy | None = None) -> Iterator[dict[str, Any]]:

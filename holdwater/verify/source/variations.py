@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import itertools
 import random
 import re
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from holdwater.verify.claim.change import File
+from holdwater.verify.source import signatures
+from holdwater.verify.source.syntax import Node
 from holdwater.verify.worker import edges
 
 _PIECES = ("\n", " ", "\xe9", "-", ".", ",", "0", "'", "\\", "_", "(", "#", "%", ":", "/")
 _DISPLAYS = (ast.List, ast.Tuple, ast.Set, ast.Dict)
-_PAIRS = 60
+_PAIRED, _EDITS_OF_A_TEXT, _MOST_HINTS = 12, 120, 60
+_Others = Iterator[tuple[str, str, bool]]  # the source of another value, how it came about, and whether it is odd
 
 
 class Variation(NamedTuple):
@@ -37,15 +43,34 @@ class Hints(NamedTuple):
     defaults: Mapping[str, Mapping[str, Any]]  # of each function's parameters
 
 
+def hints(files: Sequence[File], functions: Sequence[Node]) -> Hints:
+    """What the edited lines quote comes first, since an old or a new special case lies there."""
+    edited = [file.old.split("\n")[number] for file in files for taken, _ in file.hunks for number in taken]
+    edited += [line for file in files for line in file.added.values()]
+    quoted = [words for line in edited for _, words in re.findall(r"""(['"])(.+?)\1""", line)]
+    values: list[Any] = [part for words in quoted for part in (words[:30], *re.findall(r"\w{2,}|[^\w\s]", words)[:20])]
+    for function in functions:
+        with contextlib.suppress(SyntaxError):
+            values += edges.constants(
+                textwrap.dedent(function.source[: function.start].rpartition("\n")[2] + function.text)
+            )
+    numbers, words = (
+        [each for each in values if edges.is_number(each)],
+        [each for each in values if isinstance(each, str)],
+    )
+    defaults = {name.rpartition(".")[2]: each for file in files for name, each in signatures.of(file.new).items()}
+    return Hints([*dict.fromkeys(numbers), *list(dict.fromkeys(words))[:_MOST_HINTS]], defaults)
+
+
 def of(script: str, hints: Hints) -> list[Variation]:
     """Each kind of change at each place once, before any of them twice."""
-    source, draw = script.encode(), random.Random(0)
+    source = script.encode()
     places = [edits for edits in _places(ast.parse(script), source, hints) if edits]
     chosen = [[edit] for turn in itertools.zip_longest(*places) for edit in turn if edit]
-    for number in range(_PAIRS if len(places) > 1 else 0):
-        first, second = sorted(draw.choice(edits[:3]) for edits in draw.sample(places, 2))
-        if first.end <= second.start:
-            chosen.insert(len(places) + 3 * number, [first, second])
+    simplest = [edit for edits in places for edit in edits[:2] if edit.how != "fewer" and not edit.odd][:_PAIRED]
+    pairs = [sorted(pair) for pair in itertools.combinations(simplest, 2)]
+    for number, pair in enumerate(pair for pair in pairs if pair[0].end <= pair[1].start):
+        chosen.insert(2 * len(places) + 3 * number, pair)
     found = [Variation(script), *_held_apart(script)]
     for edits in chosen:
         varied = source
@@ -78,7 +103,7 @@ def _places(tree: ast.Module, source: bytes, hints: Hints) -> Iterator[list[_Edi
             starts[node.lineno - 1] + node.col_offset,
             starts[(node.end_lineno or 0) - 1] + (node.end_col_offset or 0),
         )
-        others: Iterator[tuple[str, str, bool]] = iter(())
+        others: _Others = iter(())
         if isinstance(node, ast.Constant):
             others = _values(node.value, hints.values)
         elif isinstance(node, _DISPLAYS):
@@ -88,7 +113,7 @@ def _places(tree: ast.Module, source: bytes, hints: Hints) -> Iterator[list[_Edi
         yield [_Edit(start, end, *other) for other in others]
 
 
-def _values(value: Any, known: Sequence[Any]) -> Iterator[tuple[str, str, bool]]:
+def _values(value: Any, known: Sequence[Any]) -> _Others:
     alike: list[Any] = []
     odd: list[Any] = [None]
     if isinstance(value, bool):
@@ -125,45 +150,44 @@ def _texts(value: str, words: Sequence[str]) -> Iterator[str]:
         value.upper(),
     )
     parts, draw = re.findall(r"\w+|\s+|.", value, re.DOTALL) or [""], random.Random(value)
-    for _ in range(120):
+    for _ in range(_EDITS_OF_A_TEXT):
         index, piece = draw.randrange(len(parts)), draw.choice([*words, *words, *_PIECES, *parts[:9]])
         here = parts[index]
         new = draw.choice(["", piece, piece, here + piece, piece + here, f"{here} {piece}", here * 2, here.swapcase()])
         yield "".join([*parts[:index], new, *parts[index + 1 :]]) if draw.random() < 0.9 else piece
 
 
-def _collections(node: ast.List | ast.Tuple | ast.Set | ast.Dict) -> Iterator[tuple[str, str, bool]]:
+def _collections(node: ast.List | ast.Tuple | ast.Set | ast.Dict) -> _Others:
     whole = ast.unparse(node)
     if isinstance(node, ast.Dict):
-        members = [ast.unparse(ast.Dict([k], [v]))[1:-1] for k, v in zip(node.keys, node.values, strict=True)]
-        form = "{%s}"
+        members = [
+            ast.unparse(ast.Dict([key], [value]))[1:-1] for key, value in zip(node.keys, node.values, strict=True)
+        ]
     else:
-        members, form = [f"{ast.unparse(member)}, " for member in node.elts], "(%s)" if whole[0] == "(" else "[%s]"
-        form = f"set({form})" if isinstance(node, ast.Set) else form
-        yield f"iter({whole})", "iterator", False
-    for chosen in ([], members[:1], members[::-1], members * 2, members[:-1], members[1:]):
-        yield (
-            form % ", ".join(each.removesuffix(", ") for each in chosen)
-            if len(chosen) != 1 or form != "(%s)"
-            else f"({chosen[0]})",
-            "members" if chosen else "empty",
-            False,
-        )
+        members = [ast.unparse(member) for member in node.elts]
+    yield "set()" if isinstance(node, ast.Set) else whole[0] + whole[-1], "empty", False
+    yield f"iter({whole})", "iterator", isinstance(node, ast.Dict)
+    for chosen in (members[:1], members[::-1], members * 2, members[:-1], members[1:]):
+        listed = ", ".join(chosen) + ("," if len(chosen) == 1 and whole[0] == "(" else "")
+        yield whole[0] + listed + whole[-1], "members", False
     yield from ((f"{kind}({whole})", "container", True) for kind in ("tuple", "list", "set"))
 
 
-def _calls(node: ast.Call, defaults: Mapping[str, Mapping[str, Any]]) -> Iterator[tuple[str, str, bool]]:
+def _calls(node: ast.Call, defaults: Mapping[str, Mapping[str, Any]]) -> _Others:
     """With an argument less, an iterator for one, or an option that the test left alone."""
     name, given = ast.unparse(node.func), [ast.unparse(each) for each in [*node.args, *node.keywords]]
+
+    def called(*words: str) -> str:
+        return f"{name}({', '.join(words)})"
+
     if name == "range":
-        yield from ((f"{kind}({ast.unparse(node)})", "iterator", False) for kind in ("iter", "list"))
-    if given:
-        yield f"{name}({', '.join(given[:-1])})", "fewer", False
-    for index in (
-        index for index, each in enumerate(node.args) if isinstance(each, ast.Name) or given[index][0] in "'\""
-    ):
-        yield f"{name}({', '.join([*given[:index], f'iter({given[index]})', *given[index + 1 :]])})", "iterator", False
-    for option, default in defaults.get(name.rpartition(".")[2], {}).items():
-        others = [("0", "", True), ("1", "", True)] if default is None else itertools.islice(_values(default, ()), 3)
-        for text, _, odd in others if option not in (each.arg for each in node.keywords) else ():
-            yield f"{name}({', '.join([*given, f'{option}={text}'])})", "option", odd
+        yield from ((f"{kind}({called(*given)})", "iterator", False) for kind in ("iter", "list"))
+    yield called(*given[:-1]), "fewer", False
+    for index, each in enumerate(node.args):
+        if isinstance(each, (ast.Name, ast.Constant)) and not given[index][0].isdigit():
+            yield called(*given[:index], f"iter({given[index]})", *given[index + 1 :]), "iterator", True
+    options = defaults.get(name.rpartition(".")[2], {})
+    for option in sorted(options.keys() - {each.arg for each in node.keywords}):
+        others = [("0", "", True), ("1", "", True)] if options[option] is None else _values(options[option], ())
+        for text, _, odd in itertools.islice(others, 0 if options[option] is ... else 3):
+            yield called(*given, f"{option}={text}"), "option", odd

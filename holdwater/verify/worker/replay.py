@@ -15,20 +15,22 @@ import pickle
 import re
 import sys
 import time
-import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from types import FrameType, ModuleType
+from types import FrameType
 from typing import Any
 
 from .clock import TooSlow, within
 
-HUNG = "no answer"
+HUNG, DIES = "no answer", "dies"
 _GLANCE, _MOST_TRACED = 0.3, 20_000  # seconds for one script; lines
-_VIEWS = ("str(X)", "len(X)", "bool(X)", "list(itertools.islice(X, 50))", "X == X", "X + X", "X + 1", "X * 2", "-X")
-_VIEWS += ("copy.copy(X)", "copy.deepcopy(X)", "hash(X) == hash(copy.copy(X))", "pickle.loads(pickle.dumps(X))")
+_VIEWS = (
+    *("str(X)", "len(X)", "bool(X)", "list(itertools.islice(X, 50))", "X == X", "X + X", "X + 1", "X * 2", "-X"),
+    *("copy.copy(X)", "copy.deepcopy(X)", "hash(X) == hash(copy.copy(X))", "pickle.loads(pickle.dumps(X))"),
+)
 _DRAINED = "[list(itertools.islice(x, 50)) if hasattr(x, '__next__') else x for x in itertools.islice(X, 50)]"
-_PLAIN = (list, dict, set, bytearray)
+_PLAIN, _PATHS = (list, dict, set, bytearray), (str, bytes, os.PathLike)
+_WRITABLE = (os.devnull, *(os.environ.get(name, os.devnull) for name in ("TMPDIR", "PYTHONPYCACHEPREFIX")))
 _WRITES = re.compile(r"os\.(?:remove|rename|rmdir|mkdir|truncate|chmod|chown|utime|link|symlink)|shutil\.(?!disk)")
 _LEAVES = re.compile(
     r"os\.(?:system|exec|fork|kill|posix_spawn|spawn|startfile|chdir)|subprocess|socket\.(?:connect|bind|send|get[ah])"
@@ -43,17 +45,12 @@ class _Outside(BaseException):
 
 def _guard(event: str, given: tuple[Any, ...]) -> None:
     is_write = given[2] & (os.O_WRONLY | os.O_RDWR) if event == "open" else _WRITES.match(event)
-    if is_write:
-        paths = [
-            os.path.realpath(os.fsdecode(p))
-            for p in given[: 1 if event == "open" else 2]
-            if isinstance(p, (str, bytes, os.PathLike))
-        ]
-        if not all(
-            path.startswith((os.environ["TMPDIR"], os.environ["PYTHONPYCACHEPREFIX"], os.devnull)) for path in paths
-        ):
-            raise _Outside
-    elif _LEAVES.match(event) and given[:1] != (":memory:",):
+    paths = [
+        os.fsdecode(each) for each in given[: 1 if event == "open" else 2] if is_write and isinstance(each, _PATHS)
+    ]
+    if not all(os.path.realpath(path).startswith(_WRITABLE) for path in paths):
+        raise _Outside
+    if _LEAVES.match(event) and given[:1] != (":memory:",):
         raise _Outside
 
 
@@ -70,7 +67,7 @@ def main(folder: str) -> None:
         deadline, slow = None, list[int]()
         for family, script in job["scripts"]:
             if slow.count(family) < 2:
-                outcomes.write(json.dumps({"script": script, "views": {"": "dies"}}) + "\n")
+                outcomes.write(json.dumps({"script": script, "views": {"": DIES}}) + "\n")
                 found = _outcome(script, watched)
                 outcomes.write(json.dumps({"script": script, **found}) + "\n")
                 slow += [family] if found["views"].get("") == HUNG else []
@@ -136,38 +133,39 @@ def _run(tree: ast.Module, space: dict[str, Any]) -> Any:
     }
     if not isinstance(last, ast.Expr):
         return exec(compile(ast.Module([last], []), "<call>", "exec"), space)
-    space["result"] = eval(compile(ast.Expression(last.value), "<call>", "eval"), space)
-    space["__result__"] = True
+    space["result"] = space["__result__"] = eval(compile(ast.Expression(last.value), "<call>", "eval"), space)
     return space["result"]
 
 
 def _views(last: ast.stmt, space: dict[str, Any]) -> Iterator[str]:
     """Expressions that show the result, and what became of the objects that the last statement used."""
-    used = [node.id for node in ast.walk(last) if isinstance(node, ast.Name) and node.id != "result"]
-    for name in dict.fromkeys(["result", *used] if "__result__" in space else used if "__before__" in space else []):
-        value = space.get(name)
-        if value is None or isinstance(value, (type, ModuleType)) or hasattr(value, "__code__"):
-            continue
-        if isinstance(value, Iterator):
-            views = [_DRAINED] if name == "result" else []
-        elif type(value).__module__ == "builtins":
-            views = ["sorted(map(repr, X))"] if isinstance(value, (set, frozenset)) else ["X"]
-            views += [*_VIEWS, "result is " + (used or ["None"])[-1]] if name == "result" else []
-        else:
-            public = [each for each in dir(value) if each[0] != "_" and not callable(getattr(type(value), each, None))]
-            views = ["X", *(f"X.{each}" for each in public[:30]), *_VIEWS]
-        yield from (view.replace("X", name, 3 if view in _VIEWS else 1) for view in views)
+    used = [node.id for node in ast.walk(last) if isinstance(node, ast.Name) and node.id in space]
+    if "__result__" in space:
+        yield from _views_of("result", space["result"])
+        yield from (f"result is {name}" for name in used if type(space[name]) in _PLAIN)
+    for name in dict.fromkeys(used if "__before__" in space else ()):
+        if type(space[name]) in _PLAIN:
+            yield name
+        elif type(space[name]).__module__ != "builtins" and not isinstance(space[name], Iterator):
+            yield from _views_of(name, space[name])
+
+
+def _views_of(name: str, value: Any) -> list[str]:
+    if isinstance(value, type) or hasattr(value, "__code__"):
+        return []
+    if isinstance(value, (Iterator, set, frozenset)):  # a set's order is chance
+        return [(_DRAINED if isinstance(value, Iterator) else "sorted(map(repr, X))").replace("X", name)]
+    public = [each for each in dir(value) if each[0] != "_" and not callable(getattr(type(value), each, None))]
+    own = public[:30] if type(value).__module__ != "builtins" else []
+    return [name, *(f"{name}.{each}" for each in own), *(view.replace("X", name) for view in _VIEWS)]
 
 
 def _is_asked_for(error: BaseException) -> bool:
     """Whether it comes from a `raise` in the project's own code."""
-    frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
     last = error.__traceback__
     while last and last.tb_next:
         last = last.tb_next
-    is_raise = last is not None and dis.opname[frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
-    return (
-        is_raise
-        and "site-packages" not in frame.f_code.co_filename
-        and not frame.f_code.co_filename.startswith(sys.base_prefix + os.sep + "lib")
-    )
+    assert last
+    code = last.tb_frame.f_code
+    is_library = "site-packages" in code.co_filename or code.co_filename.startswith(os.path.dirname(os.__file__))
+    return dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS" and not is_library

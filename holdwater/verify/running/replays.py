@@ -1,0 +1,80 @@
+"""Runs Python scripts on the old and on the new code: many in one worker, or one by a command that anyone can run."""
+
+from __future__ import annotations
+
+import ast
+import json
+import os
+import tempfile
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from holdwater.core import text
+from holdwater.scratch.copies import Copy
+from holdwater.verify.running import search
+from holdwater.verify.running.bench import Bench
+from holdwater.verify.running.reach import Reach
+from holdwater.verify.worker.replay import DIES, HUNG
+
+_SECONDS, _PATIENCE, _RESTARTS = 5, 20, 3  # for one worker; for one command
+_COMMAND = """import os, re, sys
+sys.path[:0] = {roots}
+{alarm}try:
+{steps}
+    print(re.sub(r" at 0x\\w+", "", repr({last})).replace(os.getcwd(), "."))
+except (Exception, SystemExit) as error:
+    print("raises", type(error).__name__)"""
+_ALARM = f'import signal\nsignal.signal(14, lambda *_: os._exit(print("{HUNG}", flush=True) or 0))\nsignal.alarm(3)\n'
+Scripts = Sequence[tuple[int, str]]  # each with the number of the call that it was varied from
+
+
+class Outcome(NamedTuple):
+    views: dict[str, str]  # what each expression showed afterwards; "" is the call itself
+    lines: Sequence[str] = ()  # those of the watched functions that ran
+    unasked: Sequence[str] = ()  # the views that raised with no `raise` of the project's
+    altered: Sequence[str] = ()  # the lists, mappings and sets that the call changed
+
+    def apart_from(self, other: Outcome) -> list[str]:
+        return [view for view, seen in self.views.items() if other.views.get(view, seen) != seen]
+
+
+class Sides(NamedTuple):
+    bench: Bench
+    old: Copy
+    new: Copy
+    seen: Reach
+
+    def replay(self, copy: Copy, scripts: Scripts, hash_seed: str = "0") -> dict[str, Outcome]:
+        """After a script that ends the interpreter, the rest go on in a new one. One that acts outside is left out."""
+        lines: dict[str, list[int]] = {}
+        for path, node in self.seen.watched if copy is self.new else ():
+            lines.setdefault(path, []).extend(number + 1 for number in node.lines)
+        outcomes: dict[str, Outcome] = {}
+        for _ in range(_RESTARTS if scripts else 0):
+            self.bench.require_time()
+            folder, left = Path(tempfile.mkdtemp(dir=self.bench.scratch.folder)), self.bench.seconds_left()
+            job = {"scripts": [each for each in scripts if each[1] not in outcomes], "seconds": min(_SECONDS, left / 6)}
+            job |= {"root": str(copy.root), "roots": [".", *self._roots()], "lines": lines}
+            (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
+            ran = copy.run(search.worker(self.bench, "replay", folder), left, {"PYTHONHASHSEED": hash_seed})
+            outcomes |= {each.pop("script"): Outcome(**each) for each in search.records(folder / "outcomes.jsonl")}
+            if ran.ok:
+                break
+        return {script: outcome for script, outcome in outcomes.items() if outcome.views}
+
+    def by_command(self, statements: Sequence[str], may_hang: bool) -> tuple[str, str, str]:
+        """The command, and what it prints on the old and on the new code."""
+        self.bench.require_time()
+        *steps, last = statements if isinstance(ast.parse(statements[-1]).body[0], ast.Expr) else [*statements, "None"]
+        body, alarm = textwrap.indent("\n".join(steps), "    "), _ALARM if may_hang else ""
+        code = _COMMAND.format(roots=self._roots(), alarm=alarm, steps=body, last=last)
+        command = f"{search.interpreter(self.bench)} -W ignore -c {text.shell_words(code)}"
+        runs = self.bench.threads.map(lambda copy: copy.run(command, _PATIENCE), (self.old, self.new))
+        old, new = (ran.stdout.strip() if ran.ok else DIES for ran in runs)
+        return command, old, new
+
+    def _roots(self) -> list[str]:
+        roots = [*(os.path.relpath(root, self.new.folder) for root in self.new.import_roots), *self.seen.import_roots]
+        return [root for root in dict.fromkeys(roots) if root != "."]
