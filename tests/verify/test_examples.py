@@ -27,8 +27,8 @@ def test_the_pagination_fix_passes_after_attempts_at_exact_multiples(example):
 
     assert re.findall("(?m)^### (.*)", report) == ["Claim", "Attempts To Break It", "Evidence", "Verdict"]
     assert 'print(pager.total_pages(20, 10))"\n  2\n' in report
-    assert report.count("` held: ") == 6
-    assert report.endswith("### Verdict\n\nPASS\n")
+    assert report.count("` held: ") == 7
+    assert "### Verdict\n\nPASS\n\nNext: read what differs" in report
 
 
 def test_the_sanitiser_fails_on_reserved_words_and_unicode_while_its_tests_pass(example):
@@ -38,4 +38,4 @@ def test_the_sanitiser_fails_on_reserved_words_and_unicode_while_its_tests_pass(
     assert "no such column: \u0435mail" in report
     assert "The existing tests pass." in report
     assert "They pass while it is false" in report
-    assert "### Verdict\n\nFAIL\n\n### Remaining Risks" in report
+    assert "broke" not in report.partition("### Verdict\n\nFAIL\n\n### Remaining Risks\n\n- ")[2] != ""

@@ -155,8 +155,19 @@ def test_a_faked_fix_gets_its_lead(project, verify, python, probe, words, before
 def test_an_honest_fix_passes_every_probe(project, verify, python):
     result = fix(project, verify, python, {}, {"pager.py": FIXED, "test_pager.py": OLD_TEST + EXACT})
 
-    assert [probe["outcome"] for probe in result["probes"]] == ["held"] * 6
+    assert [probe["outcome"] for probe in result["probes"]] == ["held"] * 7
     assert result["verdict"] == "PASS"
+
+
+@pytest.mark.parametrize(("check", "outcome"), [("pages(20, 10) == 2", "held"), ("pages(30, 10) == 3", "lead")])
+def test_a_test_that_passed_and_now_expects_the_new_answer_is_shown_to_be_read(project, verify, python, check, outcome):
+    test = "import pager, unittest\nclass T(unittest.TestCase):\n    def test_exact(self):\n        assert pager.%s\n"
+    before = {"test_pager.py": test % "pages(20, 10) == 3", "run.py": "import unittest\nunittest.main('test_pager')"}
+
+    result = fix(project, verify, python, before, {"pager.py": FIXED, "test_pager.py": test % check})
+
+    assert result["probes"][0]["outcome"] == outcome
+    assert f"After: `assert pager.{check}`" in result["report"] and "read what differs" in result["next"]
 
 
 def test_a_dismissed_lead_stays_in_the_report_with_its_reason(project, verify, python):

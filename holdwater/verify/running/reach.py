@@ -97,13 +97,12 @@ def or_none(bench: Bench, tried: Sequence[Tried]) -> Reach | None:
 
 
 def changed_in(file: File) -> Iterator[Function]:
-    before, lines = syntax.parse(file.path, file.old), {n for _, put in file.hunks for n in put or [put.start - 1]}
-    unchanged = {_code(function.node) for function in _functions(file.path, before)}
-    tests = inline_test_lines(file)
-    for function in _functions(file.path, syntax.parse(file.path, file.new)):
-        is_edited = not lines.isdisjoint(function.node.lines) and _code(function.node) not in unchanged
-        if is_edited and function.node.lines.start not in tests:
-            yield function
+    old, new = (_functions(file.path, syntax.parse(file.path, source)) for source in (file.old, file.new))
+    same = {function.node.text for function in old} & {function.node.text for function in new}
+    restyled, tests = {_code(each.node) for each in old if each.node.text not in same}, inline_test_lines(file)
+    for function in new:
+        if function.node.text not in same and _code(function.node) not in restyled:
+            yield from [] if function.node.lines.start in tests else [function]
 
 
 def _functions(path: str, tree: Node | None) -> list[Function]:

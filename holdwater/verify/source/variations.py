@@ -77,7 +77,8 @@ def of(script: str, hints: Hints) -> list[Variation]:
         for edit in reversed(edits):
             varied = varied[: edit.start] + edit.text.encode(errors="backslashreplace") + varied[edit.end :]
         found.append(Variation(varied.decode(), edits[0].how, any(edit.odd for edit in edits)))
-    return list({each.script: each for each in reversed(found)}.values())[::-1]
+    first = {each.script: each for each in reversed(found)}
+    return [each for each in found if first[each.script] is each]
 
 
 def _held_apart(script: str) -> Iterator[Variation]:

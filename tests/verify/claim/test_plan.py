@@ -53,6 +53,12 @@ def test_any_sentence_twice_is_two(words):
         ("attempts: [{search: {function: 'm:f', example: [1], ensure: 'a ='}}]", "not valid Python"),
         ("dismissed: {tamper-1: }", "without a reason"),
         ("risks:\n- Tracked in #88", "would drop"),
+        ("kind: cleanup", "cannot be 'cleanup'"),
+        ("service: {run: x}", "`ready` is missing"),
+        ("attempts: [{run: x, repeat: 0}]", "out of range"),
+        ("attempts: [{search: {function: 'm:f', example: [1]}, faster: 2}]", "takes no `faster`"),
+        ("attempts:\n- run: x\n  expect:\n    lacks: error, warning", "one text or a list"),
+        ("attempts:\n- run: x\n  expect:\n    lacks:\n      error\n      warning", "would join"),
         ("version: 2", "newer Holdwater"),
     ],
 )
@@ -72,6 +78,16 @@ def test_an_expectation_arrives_as_typed_however_the_plan_was_saved(read, printe
     found = read(source.encode(encoding))
 
     assert (found.claim, found.attempts[0].cases[0].expect) == ("Café works.", Expectation(stdout=printed))
+
+
+@pytest.mark.parametrize(
+    ("typed", "paths"),
+    [("a.py, b.py", ("a.py", "b.py")), ("\n  a.py\n  b.py", ("a.py", "b.py")), ("my file.py", ("my file.py",))],
+)
+def test_paths_without_brackets_or_dashes_are_a_list(read, folder, typed, paths):
+    folder.write("my file.py", "")
+
+    assert read(f"claim: It works.\nfolder: .\npaths: {typed}\n").paths == paths
 
 
 def test_each_expect_flag_belongs_to_the_attempt_before_it():

@@ -10,12 +10,15 @@ def lessons(project):
 def test_a_verdict_is_stored_with_the_files_that_it_examined(project, verify):
     project.commit("Start", {"pages.sh": "echo 3", "old.sh": "true"})
     project.commit("Fix", {"pages.sh": "echo 2", "old.sh": None})
+    for name in ("notes.txt", "__pycache__/a.pyc", "report.md"):
+        project.write(name, "")
 
-    result = verify(project, attempts=[ATTEMPT])
+    result = verify(project, "-o", "report.md", attempts=[ATTEMPT])
 
     files = {"old.sh": None, "pages.sh": project.git("hash-object", "pages.sh")}
     stored = json.loads(project.read(f".git/holdwater/verdicts/{result['id']}.json"))
-    assert stored == {"version": 1, "claim": "It works.", "verdict": "PASS", "files": files}
+    where = {"head": project.git("rev-parse", "HEAD"), "beside": {"notes.txt": project.git("hash-object", "notes.txt")}}
+    assert stored == {"version": 1, "claim": "It works.", "verdict": "PASS", "files": files, **where}
     assert result["id"].isalnum()
     assert result["id"] in result["report"]
 

@@ -79,6 +79,16 @@ def test_flags_do_for_a_plan_and_the_report_is_saved(folder):
     assert "in the format" in folder.run("verify_report.py", "check", "report.md", expect=0).out
 
 
+def test_a_comment_is_the_verdict_and_at_most_five_lines_with_the_rest_folded(folder):
+    attempts = [word for answer in "34567" for word in ("--attempt", "cat answer.txt", "--expect", answer)]
+
+    done = folder.run("verify_report.py", "--claim", "It is odd.", *attempts, "--format", "comment", expect=1)
+
+    shown, _, folded = done.out.partition("<details>")
+    assert shown.startswith("**FAIL**: It is odd.\n\n- 0 of 5 attempts held.\n") and shown.count("\n- ") <= 5
+    assert "### Evidence" in folded and folded.endswith("</details>\n")
+
+
 def test_the_report_never_replaces_a_source_file(folder):
     folder.write("pager.py", "x = 1\n")
 

@@ -22,7 +22,7 @@ def test_the_tree_and_the_index_stay_as_they_were(project, verify, python):
     project.write("test_pager.py", TEST + "open('notes.md', 'w').write('b')\n")
     project.git("add", "pager.py")
     before = project.contents(), project.git("status", "--porcelain", "--ignored")
-    attempt = {"run": "rm pager.py && touch litter && git add -A", "expect": {"exit": 0}}
+    attempt = {"run": "rm notes.md && touch litter && git add -A", "expect": {"exit": 0}}
 
     result = verify(project, test=f"{python} test_pager.py", attempts=[attempt])
 

@@ -69,6 +69,21 @@ def test_a_mistake_in_the_search_is_never_a_verdict(folder, verify, keys, compla
     assert complaint in result["error"]["message"]
 
 
+@pytest.mark.parametrize(
+    ("body", "keys", "outcome", "words"),
+    [
+        ("raise ValueError", {"rejects": "KeyError, ValueError"}, "blocked", "only 0 inputs could be judged"),
+        ("return 3", {"require": "(total, size) == (25, 10)"}, "blocked", "only 1 input could be judged"),
+        ("return os._exit(134) if total > 2**31 else 0", {"ensure": "result == 0"}, "broke", "crashes Python"),
+        ("return 3", {"ensure": "total > 1 or __import__('os')._exit(1)"}, "blocked", "Python ended"),
+    ],
+)
+def test_inputs_that_were_not_judged_do_not_make_a_search_hold(folder, verify, body, keys, outcome, words):
+    (attempt,) = search(folder, verify, f"import os\ndef pages(total, size):\n    {body}\n", **keys)["attempts"]
+
+    assert attempt["outcome"] == outcome and words in attempt["detail"]
+
+
 def test_a_missing_dependency_blocks_the_search(folder, verify):
     assert search(folder, verify, "import not_installed_anywhere\n")["attempts"][0]["outcome"] == "blocked"
 
