@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import collections
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,13 +20,15 @@ from holdwater.verify.running.replays import Outcome, Sides
 from holdwater.verify.source import signatures, variations
 from holdwater.verify.source.variations import Variation
 from holdwater.verify.wording import contrasted, masked, say
-from holdwater.verify.worker.replay import DIES, HUNG
+from holdwater.verify.worker.replay import DIES, HUNG, MESSAGE
 
 T = TypeVar("T")
 _VOICE = Voice("difference")
 _MOST, _MOST_CHECKED, _SEEDS, _SCRIPTS, _WIDEST = 8, 14, 40, 4000, 400
 _USUAL_LENGTH = 80  # characters of a script; one that is much shorter has little to vary
+_MOST_OF_A_RANK = (3, 8, 8, 3, 1)
 _ANSWERS = "answers"
+_View = tuple[str, bool]
 
 
 class _Found(NamedTuple):
@@ -45,12 +48,13 @@ def run(bench: Bench, tried: Sequence[Tried]) -> Probed:
     seen = reach.of(bench, tried)
     with bench.copy(bench.undoing) as old, bench.copy() as new:
         sides = Sides(bench, old, new, seen)
-        hints = variations.hints(files, [function.node for function in seen.watched])
-        families = _families(_seeds(sides, seen.calls), hints)
-        compared, found = _compare(sides, [*_lost_names(files, bench), *families])
+        hints = variations.hints(files, [function.node for function in seen.watched], seen.calls)
+        before, after = sides.both(list(enumerate(seen.calls)), traced=True)
+        families = _families(_seeds(before, after, _changed_lines(bench)), hints)
+        calls, found = _compare(sides, [*_lost_names(files, bench), *families])
         confirmed = filter(None, (_confirmed(each, sides) for each in _unlike_each_other(found)[:_MOST_CHECKED]))
         shown = sorted(itertools.islice(confirmed, _MOST), key=lambda pair: pair[0].rank)
-    return _told(shown, len(compared), _unreplayed(files, compared))
+    return _told(shown, calls, _unreplayed(files, [after[call] for call in after.keys() & before.keys()]))
 
 
 def _told(shown: Sequence[tuple[_Found, Difference]], calls: int, unreplayed: list[str]) -> Probed:
@@ -65,11 +69,8 @@ def _told(shown: Sequence[tuple[_Found, Difference]], calls: int, unreplayed: li
     return Probed("lead" if leads else "held", detail, leads, differences, bool(shown), not (shown or unreplayed))
 
 
-def _seeds(sides: Sides, calls: Sequence[str]) -> list[str]:
+def _seeds(old: dict[str, Outcome], new: dict[str, Outcome], changed: set[str]) -> list[str]:
     """The calls that get as far as the watched code. The first are a few that differ, and one for each path."""
-    scripts = list(enumerate(calls))
-    old, new = sides.bench.threads.map(sides.replay, (sides.old, sides.new), (scripts, scripts))
-    changed = _changed_lines(sides.bench)
     kinds: dict[tuple[int, str], dict[object, list[str]]] = {}
     for script, outcome in sorted(new.items(), key=lambda pair: abs(len(pair[0]) - _USUAL_LENGTH)):
         if outcome.lines and outcome.views[""] != HUNG:
@@ -93,35 +94,52 @@ def _changed_lines(bench: Bench) -> set[str]:
 
 
 def _lost_names(files: Sequence[File], bench: Bench) -> Iterator[list[Variation]]:
-    """For each public function that is gone, or has lost a parameter's name, a script that shows it."""
+    """For each public name that is gone, of a function or of a parameter, a script that shows it."""
     for file in files:
         now, path = signatures.of(file.new), Path(file.path).with_suffix("")
         root = next((root for root in bench.scratch.project.import_roots if path.is_relative_to(root)), Path())
         module = ".".join(path.relative_to(root).parts).removesuffix(".__init__")
+        for name in sorted(signatures.exported(file.old) - signatures.exported(file.new)):
+            yield [Variation(f"import {module}\n{name!r} in getattr({module}, '__all__', [{name!r}])", name)]
         for name, parameters in signatures.of(file.old).items():
             if name not in now or parameters.keys() - now[name].keys():
                 script = f"import inspect, {module}\nlist(inspect.signature({module}.{name}).parameters)"
                 yield [Variation(script, name, odd=name not in now)]
 
 
-def _compare(sides: Sides, families: list[list[Variation]]) -> tuple[list[Outcome], list[_Found]]:
-    """The new outcomes that were compared, and what differs. What varies on the old code alone is dropped."""
+def _compare(sides: Sides, families: list[list[Variation]]) -> tuple[int, list[_Found]]:
+    """How many calls were compared, and what differs. What varies on the old code alone is dropped."""
     numbered = _in_turn([(number, each) for each in family] for number, family in enumerate(families))[:_SCRIPTS]
     queue = {each.script: (number, each) for number, each in reversed(numbered)}
     scripts = list(dict.fromkeys((queue[each.script][0], each.script) for _, each in numbered))
-    old, new = sides.bench.threads.map(sides.replay, (sides.old, sides.new), (scripts, scripts))
+    old, new = sides.both(scripts)
     apart = {script: old[script].apart_from(new[script]) for script in old.keys() & new.keys()}
-    again = sides.replay(sides.old, [pair for pair in scripts if apart.get(pair[1])], "1")
-    unsteady = {(queue[script][0], view) for script in again for view in old[script].apart_from(again[script])}
+    again, traced = sides.both([pair for pair in scripts if apart.get(pair[1])], hash_seed="1", traced=True)
+    unsteady = _unsteady({script: queue[script][0] for script in again}, old, again)
     found = []
     for script in again:
         number, variation = queue[script]
         as_tested = apart.get(families[number][0].script, [])
-        is_meant, is_an_echo = bool(as_tested), variation.odd or variation.how in ("apart", "twice")
-        passed_over = as_tested if is_an_echo and variation is not families[number][0] else []
-        if view := [view for view in apart[script] if (number, view) not in unsteady and view not in passed_over]:
-            found.append(_judged(variation, view[0], old[script], new[script], is_meant, sides.bench))
-    return [new[script] for script in apart], found
+        echoes = as_tested if variation.odd or variation.how in ("apart", "twice") else []
+        views = [view for view in _with_endings(old[script], new[script]) if view not in unsteady[script]]
+        if view := [view for view, _ in views if view not in echoes or variation is families[number][0]]:
+            outcome = new[script]._replace(lines=traced.get(script, new[script]).lines)
+            found.append(_judged(variation, view[0], old[script], outcome, bool(as_tested), sides.bench))
+    return len(apart), found
+
+
+def _unsteady(family: dict[str, int], first: dict[str, Outcome], again: dict[str, Outcome]) -> dict[str, set[_View]]:
+    """For each script: what varies in it, or in many of its family, since a coin can fall the same way twice."""
+    own = {script: set(_with_endings(first[script], again[script])) for script in family}
+    sizes = collections.Counter(family.values())
+    counts = collections.Counter((family[script], view) for script in family for view in own[script])
+    often = [(number, view) for (number, view), count in counts.items() if 4 * count > sizes[number]]
+    return {script: own[script] | {view for number, view in often if number == family[script]} for script in family}
+
+
+def _with_endings(one: Outcome, other: Outcome) -> list[_View]:
+    """Each view that differs, and whether it even ends otherwise. A value that varies does not excuse an exception."""
+    return [(view, _ending(one.views[view]) != _ending(other.views[view])) for view in one.apart_from(other)]
 
 
 def _judged(variation: Variation, view: str, old: Outcome, new: Outcome, is_meant: bool, bench: Bench) -> _Found:
@@ -134,7 +152,19 @@ def _judged(variation: Variation, view: str, old: Outcome, new: Outcome, is_mean
         "refactor": bench.plan.kind == "refactor",
     }
     worry = "" if variation.odd else next(filter(worries.get, worries), "")
-    rank = 4 if before != _ANSWERS else 0 if worry else 3 if is_meant else 1 if after != _ANSWERS else 2
+    rank = (
+        3
+        if view == MESSAGE
+        else 4
+        if before != _ANSWERS
+        else 0
+        if worry
+        else 3
+        if is_meant
+        else 1
+        if after != _ANSWERS
+        else 2
+    )
     return _Found(
         variation, view, (before, after), frozenset(_changed_lines(bench)).intersection(new.lines), worry, rank
     )
@@ -148,7 +178,8 @@ def _unlike_each_other(found: list[_Found]) -> list[_Found]:
         kind, (script, how, _) = (each.endings, each.rank, each.view), each.variation
         marks = [{(kind, line) for line in each.lines or [""]}, {(kind, _callees(script))}, {(kind, how)}]
         if (turn := next((turn for turn, new in enumerate(marks) if new - told), None)) is not None:
-            turns[each] = turn + sum(other.rank == each.rank for other in turns) // 2
+            alike = sum(other.rank == each.rank for other in turns)
+            turns |= {each: turn + alike // 2} if alike < _MOST_OF_A_RANK[each.rank] else {}
             told.update(*marks)
     return sorted(turns, key=lambda each: (turns[each] + each.rank // 2, each.rank))
 
@@ -156,11 +187,11 @@ def _unlike_each_other(found: list[_Found]) -> list[_Found]:
 def _confirmed(found: _Found, sides: Sides) -> tuple[_Found, Difference] | None:
     """By its own command, in fresh interpreters, where no earlier script has a part in it."""
     statements = [ast.unparse(statement) for statement in ast.parse(found.variation.script).body]
-    if view := found.view:
+    if (view := found.view) not in ("", MESSAGE):
         tools = [f"import {name}" for name in ("copy", "itertools", "pickle") if f"{name}." in view]
         last = f"result = {statements[-1]}" if re.search(r"\bresult\b", view) else statements[-1]
         statements = [*tools, *statements[:-1], last, view]
-    command, old, new = sides.by_command(statements, HUNG in found.endings)
+    command, old, new = sides.by_command(statements, HUNG in found.endings, view == MESSAGE)
     if old == new or (_ending(old), _ending(new)) != found.endings:
         return None
     old, new = contrasted(old, new, _WIDEST) if max(len(old), len(new)) > _WIDEST else (masked(old), masked(new))
@@ -176,7 +207,7 @@ def _unreplayed(files: Sequence[File], compared: Sequence[Outcome]) -> list[str]
 
 def _ending(seen: str) -> str:
     last = seen.rpartition("\n")[2]
-    return last if re.fullmatch(rf"raises \w+|{DIES}|{HUNG}", last) else _ANSWERS
+    return found[0] if (found := re.match(rf"raises \w+|{DIES}$|{HUNG}$", last)) else _ANSWERS
 
 
 def _callees(script: str) -> str:

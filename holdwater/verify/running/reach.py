@@ -68,7 +68,8 @@ def _watch(bench: Bench, tried: Sequence[Tried]) -> Reach:
     ran = [function.name for function in about if _mark(function, folder).exists()]
     rest = [function.name for function in about if not _mark(function, folder).exists()]
     records = list(search.records(folder / "calls.jsonl"))
-    calls, roots = (list(dict.fromkeys(each[key] for each in records if key in each)) for key in ("call", "root"))
+    fresh, older, roots = ([each[key] for each in records if key in each] for key in ("fresh", "call", "root"))
+    calls = list(dict.fromkeys([*fresh, *sorted(older, key=digest.of_text)]))  # there may be no time for all
     return Reach(ran, rest if is_sound else (), () if is_sound else rest, watched, calls, roots)
 
 
@@ -78,7 +79,10 @@ def _run_marked(
     """The tests; and the attempts, if those leave something open. Returns whether all went as it did without marks."""
     shutil.copytree(search.WORKER.with_name("watch"), folder / "holdwater_watch")
     tests = [path for path in bench.change.project if roles.role_of(path).startswith("test") and path.endswith(".py")]
-    (folder / "job.json").write_text(json.dumps({"tests": tests, "copies": str(bench.scratch.folder)}), "utf-8")
+    edited = [file for file in bench.change.having("test") if file.path in tests]
+    fresh = [(Path(file.path).name, name) for file in edited for name in _edited_tests(file)]
+    job = {"tests": tests, "fresh": fresh, "copies": str(bench.scratch.folder)}
+    (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
     edits = {path: _marked(path, watched, folder) for path in {function.path for function in watched}}
     has_tests = bench.control is not None and bench.control.ending == "passed"
     is_sound = not has_tests or bench.retest(edits).ending == "passed"
@@ -88,6 +92,12 @@ def _run_marked(
     return is_sound and not any(
         again.outcome != "held" == first.outcome for first, again in pairs if first.attempt.cases
     )
+
+
+def _edited_tests(file: File) -> set[str]:
+    """A new row of a decorator's table stands above its test."""
+    rest = "\n".join(file.new.split("\n")[max(file.added, default=0) :])
+    return syntax.changed_functions(file.path, file.new, file.added) | set(re.findall(r"def (test\w*)", rest)[:1])
 
 
 def or_none(bench: Bench, tried: Sequence[Tried]) -> Reach | None:

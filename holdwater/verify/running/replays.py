@@ -18,14 +18,15 @@ from holdwater.verify.running.bench import Bench
 from holdwater.verify.running.reach import Reach
 from holdwater.verify.worker.replay import DIES, HUNG
 
-_SECONDS, _PATIENCE, _RESTARTS = 5, 20, 3  # for one worker; for one command
+_SECONDS, _PATIENCE, _RESTARTS = 5, 20, 3  # of CPU for one worker; for one command
 _COMMAND = """import os, re, sys
 sys.path[:0] = {roots}
 {alarm}try:
 {steps}
-    print(re.sub(r" at 0x\\w+", "", repr({last})).replace(os.getcwd(), "."))
+    seen = repr({last})
 except (Exception, SystemExit) as error:
-    print("raises", type(error).__name__)"""
+    seen = "raises " + type(error).__name__{message}
+print(re.sub(r" at 0x\\w+", "", seen).replace(os.getcwd(), "."))"""
 _ALARM = f'import signal\nsignal.signal(14, lambda *_: os._exit(print("{HUNG}", flush=True) or 0))\nsignal.alarm(3)\n'
 Scripts = Sequence[tuple[int, str]]  # each with the number of the call that it was varied from
 
@@ -46,16 +47,25 @@ class Sides(NamedTuple):
     new: Copy
     seen: Reach
 
-    def replay(self, copy: Copy, scripts: Scripts, hash_seed: str = "0") -> dict[str, Outcome]:
+    def both(self, scripts: Scripts, hash_seed: str = "0", traced: bool = False) -> list[dict[str, Outcome]]:
+        """The old and the new outcomes. The hash seed is for the old code; tracing, which is slow, is for the new."""
+        old = self.bench.threads.submit(self._replay, self.old, scripts, hash_seed, False)
+        new = self._replay(self.new, scripts, "0", traced)
+        return [old.result(), new]
+
+    def _replay(self, copy: Copy, scripts: Scripts, hash_seed: str, traced: bool) -> dict[str, Outcome]:
         """After a script that ends the interpreter, the rest go on in a new one. One that acts outside is left out."""
         lines: dict[str, list[int]] = {}
-        for path, node in self.seen.watched if copy is self.new else ():
+        for path, node in self.seen.watched if traced else ():
             lines.setdefault(path, []).extend(number + 1 for number in node.lines)
         outcomes: dict[str, Outcome] = {}
         for _ in range(_RESTARTS if scripts else 0):
             self.bench.require_time()
             folder, left = Path(tempfile.mkdtemp(dir=self.bench.scratch.folder)), self.bench.seconds_left()
-            job = {"scripts": [each for each in scripts if each[1] not in outcomes], "seconds": min(_SECONDS, left / 6)}
+            job: dict[str, object] = {
+                "scripts": [each for each in scripts if each[1] not in outcomes],
+                "seconds": (_SECONDS, left / 4),
+            }
             job |= {"root": str(copy.root), "roots": [".", *self._roots()], "lines": lines}
             (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
             ran = copy.run(search.worker(self.bench, "replay", folder), left, {"PYTHONHASHSEED": hash_seed})
@@ -64,12 +74,13 @@ class Sides(NamedTuple):
                 break
         return {script: outcome for script, outcome in outcomes.items() if outcome.views}
 
-    def by_command(self, statements: Sequence[str], may_hang: bool) -> tuple[str, str, str]:
+    def by_command(self, statements: Sequence[str], may_hang: bool, with_message: bool) -> tuple[str, str, str]:
         """The command, and what it prints on the old and on the new code."""
         self.bench.require_time()
         *steps, last = statements if isinstance(ast.parse(statements[-1]).body[0], ast.Expr) else [*statements, "None"]
         body, alarm = textwrap.indent("\n".join(steps), "    "), _ALARM if may_hang else ""
-        code = _COMMAND.format(roots=self._roots(), alarm=alarm, steps=body, last=last)
+        message = ' + ": " + repr(str(error))' if with_message else ""
+        code = _COMMAND.format(roots=self._roots(), alarm=alarm, message=message, steps=body, last=last)
         command = f"{search.interpreter(self.bench)} -W ignore -c {text.shell_words(code)}"
         runs = self.bench.threads.map(lambda copy: copy.run(command, _PATIENCE), (self.old, self.new))
         old, new = (ran.stdout.strip() if ran.ok else DIES for ran in runs)

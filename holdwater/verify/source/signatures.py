@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,10 +19,17 @@ def of(source: str) -> dict[str, dict[str, Any]]:
     return {}
 
 
+def exported(source: str) -> set[str]:
+    listed = re.search(r"(?ms)^__all__\b[^=]*= *[[(](.*?)[])]", source)
+    return set(re.findall(r"""['"](\w+)['"]""", listed[1])) if listed else set()
+
+
 def _functions(body: list[ast.stmt], owner: str) -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef]]:
     for node in body:
         if isinstance(node, ast.ClassDef) and node.name[0] != "_":
             yield from _functions(node.body, f"{owner}{node.name}.")
+        elif isinstance(node, (ast.If, ast.Try)):
+            yield from _functions([*node.body, *node.orelse], owner)
         elif isinstance(node, _FUNCTIONS) and (node.name[0] != "_" or node.name == "__init__"):
             yield owner + node.name, node
 

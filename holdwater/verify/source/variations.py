@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import collections
 import contextlib
 import itertools
 import random
@@ -16,7 +17,7 @@ from holdwater.verify.source import signatures
 from holdwater.verify.source.syntax import Node
 from holdwater.verify.worker import edges
 
-_PIECES = ("\n", " ", "\xe9", "-", ".", ",", "0", "'", "\\", "_", "(", "#", "%", ":", "/")
+_PIECES = ("\n", " ", "\xe9", "-", ".", ",", "0", "'", "\\", "_", "(", "#", "%", ":", "/", ";", "{", "@", "x" * 80)
 _DISPLAYS = (ast.List, ast.Tuple, ast.Set, ast.Dict)
 _PAIRED, _EDITS_OF_A_TEXT, _MOST_HINTS = 12, 120, 60
 _Others = Iterator[tuple[str, str, bool]]  # the source of another value, how it came about, and whether it is odd
@@ -40,10 +41,10 @@ class _Edit(NamedTuple):
 
 class Hints(NamedTuple):
     values: Sequence[Any]  # the numbers and words in the changed functions
-    defaults: Mapping[str, Mapping[str, Any]]  # of each function's parameters
+    options: Mapping[str, Mapping[str, Sequence[Any]]]  # for each function's parameters: other values to give
 
 
-def hints(files: Sequence[File], functions: Sequence[Node]) -> Hints:
+def hints(files: Sequence[File], functions: Sequence[Node], calls: Sequence[str]) -> Hints:
     """What the edited lines quote comes first, since an old or a new special case lies there."""
     edited = [file.old.split("\n")[number] for file in files for taken, _ in file.hunks for number in taken]
     edited += [line for file in files for line in file.added.values()]
@@ -58,8 +59,21 @@ def hints(files: Sequence[File], functions: Sequence[Node]) -> Hints:
         [each for each in values if edges.is_number(each)],
         [each for each in values if isinstance(each, str)],
     )
-    defaults = {name.rpartition(".")[2]: each for file in files for name, each in signatures.of(file.new).items()}
-    return Hints([*dict.fromkeys(numbers), *list(dict.fromkeys(words))[:_MOST_HINTS]], defaults)
+    return Hints([*dict.fromkeys(numbers), *list(dict.fromkeys(words))[:_MOST_HINTS]], _options(files, calls))
+
+
+def _options(files: Sequence[File], calls: Sequence[str]) -> dict[str, dict[str, list[Any]]]:
+    """What one test gives for a keyword, another may be given too. So may a value beside its default."""
+    found: dict[str, dict[str, list[Any]]] = collections.defaultdict(lambda: collections.defaultdict(list))
+    for node in (node for call in calls for node in ast.walk(ast.parse(call)) if isinstance(node, ast.Call)):
+        for given in node.keywords:
+            if given.arg and isinstance(given.value, ast.Constant):
+                found[ast.unparse(node.func).rpartition(".")[2]][given.arg].append(given.value.value)
+    for name, defaults in (each for file in files for each in signatures.of(file.new).items()):
+        for option, default in defaults.items():
+            beside = [not default] if isinstance(default, bool) else [0, 1, -1] if edges.is_number(default) else []
+            found[name.rpartition(".")[2]][option] += beside
+    return found
 
 
 def of(script: str, hints: Hints) -> list[Variation]:
@@ -104,14 +118,18 @@ def _places(tree: ast.Module, source: bytes, hints: Hints) -> Iterator[list[_Edi
             starts[node.lineno - 1] + node.col_offset,
             starts[(node.end_lineno or 0) - 1] + (node.end_col_offset or 0),
         )
-        others: _Others = iter(())
-        if isinstance(node, ast.Constant):
-            others = _values(node.value, hints.values)
-        elif isinstance(node, _DISPLAYS):
-            others = _collections(node)
-        elif isinstance(node, ast.Call):
-            others = _calls(node, hints.defaults)
-        yield [_Edit(start, end, *other) for other in others]
+        edits = [_Edit(start, end, *other) for other in _others(node, hints)]
+        ways = dict.fromkeys(edit.how for edit in edits) if isinstance(node, ast.Call) else [None]
+        yield from ([edit for edit in edits if way in (None, edit.how)] for way in ways)  # each option is a place
+
+
+def _others(node: ast.expr, hints: Hints) -> _Others:
+    if isinstance(node, ast.Constant):
+        yield from _values(node.value, hints.values)
+    elif isinstance(node, _DISPLAYS):
+        yield from _collections(node)
+    elif isinstance(node, ast.Call):
+        yield from _calls(node, hints.options)
 
 
 def _values(value: Any, known: Sequence[Any]) -> _Others:
@@ -135,7 +153,15 @@ def _values(value: Any, known: Sequence[Any]) -> _Others:
     )
     for other, is_odd in (pair for pair in varied if repr(pair[0]) != repr(value)):
         text = re.sub(r"^-?(inf|nan)$", r"float('\g<0>')", repr(other))
-        yield f"({text})" if text[0] == "-" else text, type(other).__name__ if is_odd or other else "empty", is_odd
+        yield f"({text})" if text[0] == "-" else text, _how(value, other), is_odd
+
+
+def _how(value: Any, other: Any) -> str:
+    """For a text, the characters that it gained."""
+    if isinstance(value, str) and isinstance(other, str) and other:
+        gained = collections.Counter(other) - collections.Counter(value)
+        return "long" if gained.total() > 60 else re.sub(r"[^\W_]+", "a", "".join(sorted(gained)))[:1] or "shorter"
+    return type(other).__name__ if other else "empty"
 
 
 def _texts(value: str, words: Sequence[str]) -> Iterator[str]:
@@ -151,6 +177,8 @@ def _texts(value: str, words: Sequence[str]) -> Iterator[str]:
         value.upper(),
     )
     parts, draw = re.findall(r"\w+|\s+|.", value, re.DOTALL) or [""], random.Random(value)
+    for piece in _PIECES:
+        yield from (f"{value[:place]}{piece}{value[place:]}" for place in (2, len(value)))
     for _ in range(_EDITS_OF_A_TEXT):
         index, piece = draw.randrange(len(parts)), draw.choice([*words, *words, *_PIECES, *parts[:9]])
         here = parts[index]
@@ -174,7 +202,13 @@ def _collections(node: ast.List | ast.Tuple | ast.Set | ast.Dict) -> _Others:
     yield from ((f"{kind}({whole})", "container", True) for kind in ("tuple", "list", "set"))
 
 
-def _calls(node: ast.Call, defaults: Mapping[str, Mapping[str, Any]]) -> _Others:
+def _shuffled(values: Sequence[Any], seed: str) -> list[str]:
+    """Each call gets to other values first, since few get to all."""
+    texts = list(dict.fromkeys(map(repr, values)))
+    return random.Random(seed).sample(texts, len(texts))
+
+
+def _calls(node: ast.Call, options: Mapping[str, Mapping[str, Sequence[Any]]]) -> _Others:
     """With an argument less, an iterator for one, or an option that the test left alone."""
     name, given = ast.unparse(node.func), [ast.unparse(each) for each in [*node.args, *node.keywords]]
 
@@ -183,12 +217,13 @@ def _calls(node: ast.Call, defaults: Mapping[str, Mapping[str, Any]]) -> _Others
 
     if name == "range":
         yield from ((f"{kind}({called(*given)})", "iterator", False) for kind in ("iter", "list"))
-    yield called(*given[:-1]), "fewer", False
+    for index in {len(given) - 1, *range(len(node.args), len(given))}:
+        yield called(*given[:index], *given[index + 1 :]), "fewer", False
     for index, each in enumerate(node.args):
         if isinstance(each, (ast.Name, ast.Constant)) and not given[index][0].isdigit():
             yield called(*given[:index], f"iter({given[index]})", *given[index + 1 :]), "iterator", True
-    options = defaults.get(name.rpartition(".")[2], {})
-    for option in sorted(options.keys() - {each.arg for each in node.keywords}):
-        others = [("0", "", True), ("1", "", True)] if options[option] is None else _values(options[option], ())
-        for text, _, odd in itertools.islice(others, 0 if options[option] is ... else 3):
-            yield called(*given, f"{option}={text}"), "option", odd
+    known = options.get(name.rpartition(".")[2], {})
+    for option in sorted(known):
+        others = [each for each in given if not each.startswith(f"{option}=")]
+        for text in _shuffled(known[option], called(*given)):
+            yield called(*others, f"{option}={text}"), option, False

@@ -22,7 +22,7 @@ from typing import Any
 
 from .clock import TooSlow, within
 
-HUNG, DIES = "no answer", "dies"
+HUNG, DIES, MESSAGE = "no answer", "dies", "the message"
 _GLANCE, _MOST_TRACED = 0.3, 20_000  # seconds for one script; lines
 _VIEWS = (
     *("str(X)", "len(X)", "bool(X)", "list(itertools.islice(X, 50))", "X == X", "X + X", "X + 1", "X * 2", "-X"),
@@ -64,14 +64,14 @@ def main(folder: str) -> None:
     }
     with open(os.path.join(folder, "outcomes.jsonl"), "w", encoding="utf-8", buffering=1) as outcomes:
         sys.addaudithook(_guard)
-        deadline, slow = None, list[int]()
+        slow, (work, wait), started = list[int](), job["seconds"], time.monotonic()
         for family, script in job["scripts"]:
             if slow.count(family) < 2:
                 outcomes.write(json.dumps({"script": script, "views": {"": DIES}}) + "\n")
                 found = _outcome(script, watched)
                 outcomes.write(json.dumps({"script": script, **found}) + "\n")
                 slow += [family] if found["views"].get("") == HUNG else []
-            if time.monotonic() > (deadline := deadline or time.monotonic() + job["seconds"]):
+            if time.process_time() > work or time.monotonic() > started + wait:
                 break
     os._exit(0)  # the project may have left threads running
 
@@ -93,7 +93,10 @@ def _outcome(script: str, watched: dict[str, tuple[str, set[int]]]) -> dict[str,
             views[view] = re.sub(r" at 0x\w+", "", repr(work()))[:2000]
         except (Exception, SystemExit) as error:
             views[view] = f"raises {type(error).__name__}"
-            unasked.extend([] if _is_asked_for(error) else [view])
+            if not _is_asked_for(error):
+                unasked.append(view)
+            elif not view:
+                views[MESSAGE] = re.sub(r" at 0x\w+", "", f"{views[view]}: {str(error)!r}")[:2000]
 
     def observe() -> None:
         with contextlib.redirect_stdout(io.StringIO()) as printed:
@@ -147,7 +150,7 @@ def _views(last: ast.stmt, space: dict[str, Any]) -> Iterator[str]:
         if type(space[name]) in _PLAIN:
             yield name
         elif type(space[name]).__module__ != "builtins" and not isinstance(space[name], Iterator):
-            yield from _views_of(name, space[name])
+            yield from (view for view in _views_of(name, space[name]) if "copy." not in view and "pickle." not in view)
 
 
 def _views_of(name: str, value: Any) -> list[str]:

@@ -17,7 +17,7 @@ VALUES = st.recursive(
 def test_every_variation_is_another_script_that_parses(first, second):
     script = ast.unparse(ast.parse(f"from m import f\nx = {first!r}\nf(x, key={second!r})"))
 
-    scripts = [each.script for each in variations.of(script, variations.Hints([7, "'"], {"f": {"strict": False}}))]
+    scripts = [each.script for each in variations.of(script, variations.Hints([7, "'"], {"f": {"strict": [True]}}))]
 
     assert scripts[0] == script and len(set(scripts)) == len(scripts)
     assert all(ast.parse(each).body for each in scripts) and any("strict=True" in each for each in scripts)

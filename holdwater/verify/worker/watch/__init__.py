@@ -20,7 +20,8 @@ from typing import Any
 from . import scripts, slices
 
 _FOLDER = os.path.dirname(os.path.dirname(__file__))
-_SECONDS, _EACH_LINE, _LONGEST = 3, 80, 3000  # of our own work; visits to one line of a test; characters of a script
+_SECONDS = {"call": 2, "fresh": 5}  # of our own work, until which old tests, and new or changed ones, are recorded
+_EACH_LINE, _LONGEST = 80, 3000  # visits to one line of a test; characters of a script
 _EXPRESSIONS = ("<lambda>", "<genexpr>", "<listcomp>", "<dictcomp>", "<setcomp>")
 _visits: collections.Counter[object] = collections.Counter()
 _busy = threading.Lock()
@@ -36,8 +37,8 @@ def entered(mark: str) -> None:
         if _visits[mark] == 1:
             makedirs(mark, exist_ok=True)
             _write("root", (os.path.relpath(path) for path in sys.path if _is_ours(path) and os.path.isdir(path)))
-        if _state["spent"] < _SECONDS:
-            _write("call", (script for script in _scripts(sys._getframe(1)) if len(script) < _LONGEST))
+        if _state["spent"] < _SECONDS["fresh"]:
+            _record(sys._getframe(1))
     _state["spent"] += thread_time() - started
     _busy.release()
 
@@ -65,7 +66,7 @@ def _is_test(path: str) -> bool:
     return path.startswith("<doctest") or (_is_ours(path) and any(path.endswith(f"/{end}") for end in _job()["tests"]))
 
 
-def _scripts(frame: FrameType | None) -> Iterator[str]:
+def _record(frame: FrameType | None) -> None:
     """From the nearest test function, and from each public function between it and here."""
     between, values = [], {}
     while frame:
@@ -78,10 +79,19 @@ def _scripts(frame: FrameType | None) -> Iterator[str]:
         frame = frame.f_back
     caller = frame or between[-1]
     site, now = (caller.f_code, caller.f_lineno), (caller, caller.f_lineno, *map(id, values.values()))
-    if now == _state["last"] or _visits[site] >= _EACH_LINE:
-        return
-    _state["last"] = now
-    _visits[site] += 1
+    age = "fresh" if (os.path.basename(caller.f_code.co_filename), caller.f_code.co_name) in _fresh() else "call"
+    if now != _state["last"] and _visits[site] < _EACH_LINE and _state["spent"] < _SECONDS[age]:
+        _state["last"] = now
+        _visits[site] += 1
+        _write(age, (script for script in _scripts(frame, between, values) if len(script) < _LONGEST))
+
+
+@functools.lru_cache(None)
+def _fresh() -> set[tuple[str, ...]]:
+    return set(map(tuple, _job()["fresh"]))
+
+
+def _scripts(frame: FrameType | None, between: list[FrameType], values: dict[str, Any]) -> Iterator[str]:
     for each in between:
         with contextlib.suppress(Exception):
             yield scripts.of_call(each)

@@ -1,4 +1,4 @@
-"""Writes calls and values as Python source. What cannot be written so raises LookupError."""
+"""Writes calls and values as Python source. What cannot be written so raises an exception."""
 
 from __future__ import annotations
 
@@ -40,7 +40,9 @@ def of_steps(steps: list[ast.AST], own: dict[str, Any], outer: dict[str, Any], m
             add(top[name])
         elif name in own or name in outer or name.startswith("self_"):
             value = own[name] if name in own else outer[name] if name in outer else getattr(own["self"], name[5:])
-            if (said := _source(value, imports)) != name:
+            if isinstance(value, ModuleType) and value.__name__ != name:
+                imports.add(f"import {value.__name__} as {name}")
+            elif (said := _source(value, imports)) != name:
                 lines.append(f"{name} = {said}")
         elif name == "asyncio":
             imports.add("import asyncio")
@@ -80,11 +82,14 @@ def _source(value: Any, imports: set[str]) -> str:
 
 
 def _by_its_repr(value: Any, imports: set[str]) -> str:
-    """As `datetime.date(2020, 1, 1)`, `Decimal('1.5')` and `<Version('1.0')>` allow."""
+    """As `datetime.date(2020, 1, 1)` and `<Version('1.0')>` allow; or else by its attributes, if all are public."""
     kind, shown = type(value), repr(value)
     if kind.__module__ == "builtins" and not shown.startswith("<"):
         return re.sub(r"^-?(inf|nan)$", r"float('\g<0>')", shown)
-    if not (call := re.fullmatch(r"<?((\w+\.)?\w+\(.*\))>?", shown)):
-        raise LookupError
+    if not (call := re.fullmatch(r"<?((\w+\.)?\w+\(.*\))>?", shown)) or "<" in call[1]:
+        if any(name[0] == "_" for name in vars(value)) or not vars(value) or callable(value):
+            raise LookupError
+        attributes, empty = _source(vars(value), imports), f"object.__new__({_source(kind, imports)})"
+        return f"(lambda made: vars(made).update({attributes}) or made)({empty})"
     imports.add(f"import {call[2][:-1]}" if call[2] else f"from {kind.__module__} import {kind.__name__}")
     return call[1]

@@ -64,6 +64,8 @@ def _deeds(node: Any) -> Iterator[ast.AST]:
         yield from [] if is_of_results or isinstance(inner[1], ast.Constant) else [node]
     elif isinstance(node, _DEEDS) or (isinstance(node, ast.Assign) and not bound(node)):
         yield node
+        made = getattr(getattr(node, "func", None), "value", None)  # the first call of `Thing().use(fixture)`
+        inner = [made] if isinstance(made, ast.Call) else []
     elif isinstance(node, (ast.With, ast.Lambda)):
         inner = node.body[:1] if isinstance(node, ast.With) else [node.body]
     elif isinstance(node, ast.AST):
