@@ -24,7 +24,7 @@ _ABANDONED_AFTER = 24 * 3600
 _CLONE = {"linux": ["cp", "-pPR", "--reflink=auto"], "darwin": ["cp", "-pPRc"]}
 _LIMITED = 'ulimit -c 0; ulimit -d "$0" 2>/dev/null; ulimit -f "$1" 2>/dev/null; shift; exec "$@"'
 _AT_A_LIMIT = {
-    "memory": r"(?im)^\W*MemoryError.*|.{0,80}(?:out of memory|cannot allocate memory|memory allocation of|bad_alloc"
+    "memory": r"(?im)^[E ]*MemoryError.*|.{0,80}(?:out of memory|cannot allocate memory|memory allocation of|bad_alloc"
     r"|OutOfMemoryError|allocation failed|unable to allocate|memory exhausted).*",
     "file": r"(?i).{0,80}(?:file too large|file size limit exceeded|\bEFBIG\b).*",
 }

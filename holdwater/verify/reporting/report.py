@@ -13,7 +13,7 @@ from holdwater.verify.reporting import verdict as verdicts
 from holdwater.verify.reporting.verdict import Verification
 from holdwater.verify.running import expectation
 from holdwater.verify.source import syntax
-from holdwater.verify.wording import masked, prose, say
+from holdwater.verify.wording import excerpt, masked, prose, say
 
 _LINES_OF_A_PASS, _LINES_OF_A_FAILURE = 4, 20
 
@@ -37,6 +37,7 @@ def write(found: Verification, verdict: str, verdict_id: str, lesson: Path | Non
         transcript=transcript,
         left_out=[file.path for file in found.change.whole if file.path not in found.examined],
         idle_dismissals=sorted(plan.dismissed.keys() - {lead.id for lead in found.leads}),
+        excerpt=excerpt,
         masked=masked,
         prose=prose,
     )

@@ -104,12 +104,13 @@ def _with_its_cases(check: Check) -> Iterator[Check]:
 
 
 def _lists_of_cases(check: Node) -> list[Node]:
-    """As in `check(valid=[...], invalid=[...])`. Such a list may grow, which an expected value may not."""
+    """As in `check(valid=[...])`, or Go's `rows{{...}}.check(t)`. Such a list may grow, which an expected value may not."""
     if any(_EQUALS.fullmatch(word) for word in re.findall(r"\w+", check.callee)):
         return []
     holders = [node for node in check.walk() if node.kind in ("pair", "keyword_argument", "for_in_clause")]
     named = [node for node in holders if node.kind == "for_in_clause" or _LIST_OF_CASES.search(node.parts[0].text)]
-    return _outermost([node.parts[-1] for node in named if node.parts[-1].kind in syntax.SEQUENCES])
+    tables = [node for node in check.walk() if node.kind == "literal_value" and node.text[1:].lstrip().startswith("{")]
+    return _outermost([node.parts[-1] for node in named if node.parts[-1].kind in syntax.SEQUENCES] + tables)
 
 
 def _message(check: Node) -> list[Node]:

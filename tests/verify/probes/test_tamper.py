@@ -155,3 +155,10 @@ def test_tests_may_follow_a_rename_in_the_source(leads):
 )
 def test_snapshots_doctests_and_settings_are_read_too(leads, path, before, after, count):
     assert len(leads(tamper, {path: before}, {path: after})) == count
+
+
+def test_a_go_table_may_grow_but_not_shrink(leads):
+    source = 'package a\nfunc TestF(t *testing.T) {\n\trows{\n\t\t{F(1), "1"},\n%s\t}.validate(t)\n}\n'
+    short, long = ({"a_test.go": source % row} for row in ("", '\t\t{F(2), "2"},\n'))
+
+    assert (len(leads(tamper, short, long)), len(leads(tamper, long, short))) == (0, 1)

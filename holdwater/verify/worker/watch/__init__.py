@@ -24,14 +24,14 @@ _SECONDS = {"call": 2, "fresh": 5}  # of our own work, until which old tests, an
 _EACH_LINE, _LONGEST = 80, 3000  # visits to one line of a test; characters of a script
 _EXPRESSIONS = ("<lambda>", "<genexpr>", "<listcomp>", "<dictcomp>", "<setcomp>")
 _visits: collections.Counter[object] = collections.Counter()
-_busy = threading.Lock()
+_thread = threading.local()
 _state: dict[str, Any] = {"spent": 0.0, "last": None}
 
 
 def entered(mark: str) -> None:
-    if not _busy.acquire(blocking=False):  # a __repr__ that we called is not one that the tests did
+    if getattr(_thread, "is_busy", False):  # a __repr__ that we called is not one that the tests did
         return
-    started = thread_time()
+    _thread.is_busy, started = True, thread_time()
     with contextlib.suppress(Exception):  # the tests must not notice us
         _visits[mark] += 1
         if _visits[mark] == 1:
@@ -40,7 +40,7 @@ def entered(mark: str) -> None:
         if _state["spent"] < _SECONDS["fresh"]:
             _record(sys._getframe(1))
     _state["spent"] += thread_time() - started
-    _busy.release()
+    _thread.is_busy = False
 
 
 def _write(key: str, values: Iterable[str]) -> None:
