@@ -104,7 +104,7 @@ def _with_its_cases(check: Check) -> Iterator[Check]:
 
 
 def _lists_of_cases(check: Node) -> list[Node]:
-    """As in `check(valid=[...])`, or Go's `rows{{...}}.check(t)`. Such a list may grow, which an expected value may not."""
+    """As in `check(valid=[...])`, or a table in Go. Such a list may grow, which an expected value may not."""
     if any(_EQUALS.fullmatch(word) for word in re.findall(r"\w+", check.callee)):
         return []
     holders = [node for node in check.walk() if node.kind in ("pair", "keyword_argument", "for_in_clause")]

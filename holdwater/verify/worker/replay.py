@@ -164,11 +164,13 @@ def _views_of(name: str, value: Any) -> list[str]:
 
 
 def _is_asked_for(error: BaseException) -> bool:
-    """Whether it comes from a `raise` in the project's own code."""
+    """Whether it comes from a `raise` in the project's own code, or is only the test's own `results[1]`."""
     last = error.__traceback__
     while last and last.tb_next:
         last = last.tb_next
     assert last
     code = last.tb_frame.f_code
+    if code.co_filename == "<call>" and isinstance(error, (LookupError, StopIteration, ValueError)):
+        return True
     is_library = "site-packages" in code.co_filename or code.co_filename.startswith(os.path.dirname(os.__file__))
     return dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS" and not is_library
