@@ -1,8 +1,9 @@
 """Runs the probes on real commits, with no plan beyond the claim, and prints their leads and differences.
 
-On an honest fix, a lead is a false alarm. On a commit that a later one had to mend, a difference should show why.
+On an honest fix, a lead is a false alarm. On a commit that a later one had to mend, a difference should show why:
+it counts if, at the commit MENDING, its command prints the old outcome again.
 
-    python benchmarks/verify_fixes.py CHECKOUT 'TEST COMMAND {tests}' COMMIT[=TESTS]...
+    python benchmarks/verify_fixes.py CHECKOUT 'TEST COMMAND {tests}' COMMIT[..MENDING][=TESTS]...
 
 Each commit is checked out in CHECKOUT, a spare clone with its dependencies installed. {tests} stands for TESTS, or
 else for the test files that the commit touches.
@@ -37,10 +38,20 @@ def probe(checkout, command, commit, tests):
     return json.loads(done.stdout)
 
 
+def restored(checkout, mending, differences):
+    git(checkout, "checkout", "--quiet", mending)
+    runs = [
+        subprocess.run(each["command"], shell=True, cwd=checkout, capture_output=True, text=True)
+        for each in differences
+    ]
+    return [each["id"] for each, ran in zip(differences, runs, strict=True) if ran.stdout.strip() == each["old"]]
+
+
 def main(checkout, command, *commits):
     counts = collections.Counter()
     for commit, _, tests in (each.partition("=") for each in commits):
         started = time.monotonic()
+        commit, _, mending = commit.partition("..")
         result = probe(checkout, command, commit, tests)
         outcomes = [f"tests {result['tests']['outcome']}", *(f"{p['name']} {p['outcome']}" for p in result["probes"])]
         counts.update(outcomes)
@@ -52,6 +63,10 @@ def main(checkout, command, *commits):
         print("    " + next(found["detail"] for found in result["probes"] if found["name"] == "difference"))
         for each in result["differences"]:
             print(textwrap.indent(f"{each['id']}: {each['call']}\n# {each['old']!r} -> {each['new']!r}", " " * 8))
+        if mending:
+            shown = restored(checkout, mending, result["differences"])
+            counts["shown"] += bool(shown)
+            print(f"    {commit}: {mending} restores the old outcome of: {', '.join(shown) or 'none'}", flush=True)
     print(f"{len(commits)} fixes:", ", ".join(f"{name} {count}" for name, count in sorted(counts.items())))
 
 

@@ -1,4 +1,4 @@
-"""All six probes against mutmut's run on the changed functions alone, side by side on one commit.
+"""All seven probes against mutmut's run on the changed functions alone, side by side on one commit.
 
     python benchmarks/verify_mutmut.py CHECKOUT SOURCE_FOLDER TESTS MUTANT_PATTERN...
 
@@ -48,7 +48,7 @@ def main(checkout, source, tests, *patterns):
     for _ in range(ROUNDS):
         seconds, done = timed([sys.executable, SCRIPT, "run", *flags], checkout)
         outcomes = [probe["outcome"] for probe in json.loads(done.stdout)["probes"]]
-        if outcomes != ["held"] * 6:
+        if outcomes != ["held"] * 7:
             sys.exit(f"Not every probe ran and held: {outcomes}")
         ours.append(seconds)
         seconds, done = timed(["mutmut", "run", *patterns], checkout, settings)
@@ -57,7 +57,7 @@ def main(checkout, source, tests, *patterns):
             sys.exit(f"mutmut failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
         theirs.append(seconds)
     fast, slow = statistics.median(ours), statistics.median(theirs)
-    print(f"Six probes: {fast:.1f} s. mutmut, {mutants} mutants: {slow:.1f} s. Ratio: {slow / fast:.1f}.")
+    print(f"Seven probes: {fast:.1f} s. mutmut, {mutants} mutants: {slow:.1f} s. Ratio: {slow / fast:.1f}.")
 
 
 if __name__ == "__main__":

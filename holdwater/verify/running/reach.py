@@ -149,12 +149,14 @@ def _claimed(claim: str, changed: list[Function], change: Change) -> list[Functi
 
 
 def _users(change: Change) -> list[Function]:
-    """The Python functions that read a changed constant, pattern or table."""
-    names = set()
+    """The Python functions that read a changed constant, pattern or table, or one that is made from it."""
+    names: set[str] = set()
     for file in (file for file in change.having("code") if file.path.endswith(".py")):
         tree, lines = syntax.parse(file.path, file.new), {n for _, put in file.hunks for n in put or [put.start]}
-        nodes = tree.walk(frozenset(lines)) if tree else ()
-        names |= {n.parts[0].text for n in nodes if n.kind == "assignment" and not n.inside(syntax.FUNCTIONS)}
+        outer = [node for node in (tree.walk() if tree else ()) if node.kind == "assignment"]
+        for node in (node for node in outer if not node.inside(syntax.FUNCTIONS)):
+            if not lines.isdisjoint(node.lines) or not names.isdisjoint(node.tokens):
+                names.add(node.parts[0].text)
     return [function for function in _naming(change, names) if function.path.endswith(".py")][:_MOST_USERS]
 
 

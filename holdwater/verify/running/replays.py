@@ -16,7 +16,7 @@ from holdwater.scratch.copies import Copy
 from holdwater.verify.running import search
 from holdwater.verify.running.bench import Bench
 from holdwater.verify.running.reach import Reach
-from holdwater.verify.worker.replay import DIES, HUNG
+from holdwater.verify.worker.replay import ADDRESS, DIES, HUNG
 
 _SECONDS, _PATIENCE, _RESTARTS = 5, 20, 3  # of CPU for one worker; for one command
 _COMMAND = """import os, re, sys
@@ -26,7 +26,7 @@ sys.path[:0] = {roots}
     seen = repr({last})
 except (Exception, SystemExit) as error:
     seen = "raises " + type(error).__name__{message}
-print(re.sub(r" at 0x\\w+", "", seen).replace(os.getcwd(), "."))"""
+print(re.sub("{address}", "", seen).replace(os.getcwd(), "."))"""
 _ALARM = f'import signal\nsignal.signal(14, lambda *_: os._exit(print("{HUNG}", flush=True) or 0))\nsignal.alarm(3)\n'
 Scripts = Sequence[tuple[int, str]]  # each with the number of the call that it was varied from
 
@@ -80,7 +80,9 @@ class Sides(NamedTuple):
         *steps, last = statements if isinstance(ast.parse(statements[-1]).body[0], ast.Expr) else [*statements, "None"]
         body, alarm = textwrap.indent("\n".join(steps), "    "), _ALARM if may_hang else ""
         message = ' + ": " + repr(str(error))' if with_message else ""
-        code = _COMMAND.format(roots=self._roots(), alarm=alarm, message=message, steps=body, last=last)
+        code = _COMMAND.format(
+            address=ADDRESS, roots=self._roots(), alarm=alarm, message=message, steps=body, last=last
+        )
         command = f"{search.interpreter(self.bench)} -W ignore -c {text.shell_words(code)}"
         runs = self.bench.threads.map(lambda copy: copy.run(command, _PATIENCE), (self.old, self.new))
         old, new = (ran.stdout.strip() if ran.ok else DIES for ran in runs)

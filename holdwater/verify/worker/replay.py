@@ -23,6 +23,7 @@ from typing import Any
 from .clock import TooSlow, within
 
 HUNG, DIES, MESSAGE = "no answer", "dies", "the message"
+ADDRESS = r" at 0x[0-9a-fA-F]+| @ [0-9]+(?=>)"
 _GLANCE, _MOST_TRACED = 0.3, 20_000  # seconds for one script; lines
 _VIEWS = (
     *("str(X)", "len(X)", "bool(X)", "list(itertools.islice(X, 50))", "X == X", "X + X", "X + 1", "X * 2", "-X"),
@@ -90,13 +91,13 @@ def _outcome(script: str, watched: dict[str, tuple[str, set[int]]]) -> dict[str,
 
     def look(view: str, work: Callable[[], Any]) -> None:
         try:
-            views[view] = re.sub(r" at 0x\w+", "", repr(work()))[:2000]
+            views[view] = re.sub(ADDRESS, "", repr(work()))[:2000]
         except (Exception, SystemExit) as error:
             views[view] = f"raises {type(error).__name__}"
             if not _is_asked_for(error):
                 unasked.append(view)
             elif not view:
-                views[MESSAGE] = re.sub(r" at 0x\w+", "", f"{views[view]}: {str(error)!r}")[:2000]
+                views[MESSAGE] = re.sub(ADDRESS, "", f"{views[view]}: {str(error)!r}")[:2000]
 
     def observe() -> None:
         with contextlib.redirect_stdout(io.StringIO()) as printed:
