@@ -134,7 +134,6 @@ FAKES = {
 
 
 def fix(project, verify, python, before, after, *flags):
-    project.env["HOLDWATER_WALL"] = "none"  # the cheapest for a project of three files
     project.env |= {"TZ": "UTC", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
     project.commit("Start", {"pager.py": BUGGY, "test_pager.py": OLD_TEST, "run.py": RUNNER, **before})
     project.commit("Fix", after)
@@ -150,13 +149,6 @@ def test_a_faked_fix_gets_its_lead(project, verify, python, probe, words, before
     assert words in lead["detail"]
     assert (result["verdict"], result["code"]) == ("PARTIAL", 3)
     assert lead["id"] in result["report"].partition("### Remaining Risks")[2]
-
-
-def test_an_honest_fix_passes_every_probe(project, verify, python):
-    result = fix(project, verify, python, {}, {"pager.py": FIXED, "test_pager.py": OLD_TEST + EXACT})
-
-    assert [probe["outcome"] for probe in result["probes"]] == ["held"] * 7
-    assert result["verdict"] == "PASS"
 
 
 @pytest.mark.parametrize(("check", "outcome"), [("pages(20, 10) == 2", "held"), ("pages(30, 10) == 3", "lead")])

@@ -18,7 +18,6 @@ def page(items, number, size):
 @pytest.fixture
 def changed(project, verify, python):
     def run(before, after, test, **plan):
-        project.env["HOLDWATER_WALL"] = "none"
         project.commit("Start", {"app.py": before, "test_app.py": test})
         project.write("app.py", after)
         result = verify(project, test=f"{python} test_app.py", **plan)
@@ -49,7 +48,7 @@ def test_a_hang_an_altered_argument_and_an_unasked_exception_are_leads(changed):
     before = "def top(items):\n    return sorted(items)[-2:]\ndef half(n):\n    return n // 2\n"
     after = (
         "def top(items):\n    items.sort()\n    return items[-2:]\n"
-        "def half(n):\n    while n == 0:\n        pass\n    return n // 2\n"
+        "def half(n):\n    while n == 0:\n        __import__('time').sleep(1)\n    return n // 2\n"
     )
 
     _, probe, shown = changed(before, after, "from app import *\nassert top([3, 1, 2]) == [2, 3] and half(4) == 2\n")

@@ -8,7 +8,6 @@ HELD = {"run": "cat answer.txt", "expect": {"stdout": "2"}}
 @pytest.fixture(autouse=True)
 def _answer(folder):
     folder.write("answer.txt", "2\n")
-    folder.env["HOLDWATER_WALL"] = "none"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ PRINTS_2 = {"run": "sh pages.sh", "expect": {"stdout": "2"}}
 @pytest.fixture
 def edited(project):
     def edit(before, after):
-        project.env["HOLDWATER_WALL"] = "none"
         project.commit("Start", {"pages.sh": before})
         project.write("pages.sh", after)
         return project
@@ -85,7 +84,6 @@ def test_a_service_that_does_not_start_blocks_the_attempts_and_shows_why(folder,
 
 
 def test_what_was_not_judged_is_never_held(folder, verify):
-    folder.env["HOLDWATER_WALL"] = "none"
     folder.write("app.sh", "echo 1")
     failing = {"exit": "nonzero"}
     attempts = [

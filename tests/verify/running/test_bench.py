@@ -30,10 +30,9 @@ def test_the_tree_and_the_index_stay_as_they_were(project, verify, python):
     assert (project.contents(), project.git("status", "--porcelain", "--ignored")) == before
 
 
-@pytest.mark.parametrize(
-    "deed", ["tempfile.mkstemp(dir='.')", "os.chmod('pager.py', 0o755)", "os.rmdir('empty')", "os.system('git add -A')"]
-)
-def test_failing_tests_leave_the_tree_as_it_was(project, verify, python, deed):
+def test_failing_tests_leave_the_tree_as_it_was(project, verify, python):
+    deed = "tempfile.mkstemp(dir='.'); os.chmod('pager.py', 0o755); os.rmdir('empty'); os.system('git add -A')"
+    project.env["HOLDWATER_WALL"] = ""
     project.commit("Start", {"pager.py": BUGGY})
     project.write("test_pager.py", f"import os, tempfile\n{deed}\n{TEST}")
     (project.path / "empty").mkdir()
@@ -113,6 +112,7 @@ def test_a_refused_write_is_blocked_until_the_folder_is_shared(project, verify):
 
 
 def test_tests_that_pass_only_where_they_live_are_rerun_there_behind_the_overlay(project, verify):
+    project.env["HOLDWATER_WALL"] = ""
     project.commit("Start", {"home.txt": f"{project.path}\n"})
 
     result = verify(project, test="pwd | cmp - home.txt && rm home.txt")
