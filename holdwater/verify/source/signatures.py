@@ -20,7 +20,7 @@ def of(source: str) -> dict[str, dict[str, Any]]:
 
 
 def exported(source: str) -> set[str]:
-    listed = re.search(r"(?ms)^__all__\b[^=]*= *[[(](.*?)[])]", source)
+    listed = re.search(r"(?ms)^__all__\b[^=]*= *[(\[](.*?)[)\]]", source)
     return set(re.findall(r"""['"](\w+)['"]""", listed[1])) if listed else set()
 
 

@@ -14,6 +14,7 @@ import os
 import pickle
 import re
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -34,9 +35,10 @@ _PLAIN, _PATHS = (list, dict, set, bytearray), (str, bytes, os.PathLike)
 _WRITABLE = (os.devnull, *(os.environ.get(name, os.devnull) for name in ("TMPDIR", "PYTHONPYCACHEPREFIX")))
 _WRITES = re.compile(r"os\.(?:remove|rename|rmdir|mkdir|truncate|chmod|chown|utime|link|symlink)|shutil\.(?!disk)")
 _LEAVES = re.compile(
-    r"os\.(?:system|exec|fork|kill|posix_spawn|spawn|startfile|chdir)|subprocess|socket\.(?:connect|bind|send|get[ah])"
+    r"os\.(?:system|exec|fork|kill|posix_spawn|spawn|startfile|chdir)|subprocess|socket\.(?:connect|bind|send|getaddr|gethostby)"
     r"|webbrowser|sqlite3\.connect$"
 )
+_CALLING = threading.Lock()
 _compiled = functools.lru_cache(None)(lambda view: compile(view, "<view>", "eval"))
 
 
@@ -45,6 +47,8 @@ class _Outside(BaseException):
 
 
 def _guard(event: str, given: tuple[Any, ...]) -> None:
+    if not _CALLING.locked():  # what an import does, it did under the tests too
+        return
     is_write = given[2] & (os.O_WRONLY | os.O_RDWR) if event == "open" else _WRITES.match(event)
     paths = [
         os.fsdecode(each) for each in given[: 1 if event == "open" else 2] if is_write and isinstance(each, _PATHS)
@@ -117,7 +121,8 @@ def _outcome(script: str, watched: dict[str, tuple[str, set[int]]]) -> dict[str,
                 ),
                 {},
             )
-        within(_GLANCE, observe)
+        with _CALLING:
+            within(_GLANCE, observe)
     except TooSlow:
         views = views if "" in views else {"": HUNG}
     except BaseException:

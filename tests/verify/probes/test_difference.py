@@ -104,7 +104,8 @@ def test_a_refactor_may_not_differ_and_needs_no_test_that_fails_on_the_old_code(
 
 
 def test_a_changed_pattern_is_seen_through_the_function_that_reads_it(changed):
-    source = "import re\nNAME = re.compile(r'[a-z]%s')\ndef is_name(text):\n    return bool(NAME.fullmatch(text))\n"
+    source = "import os, re\nos.system('true')\n"
+    source += "NAME = re.compile(r'[a-z]%s')\ndef is_name(text):\n    return bool(NAME.fullmatch(text))\n"
 
     _, _, shown = changed(source % "*", source % "+", "import app\nassert app.is_name('ab')\n")
 
