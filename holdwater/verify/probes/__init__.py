@@ -7,12 +7,12 @@ from types import ModuleType
 
 from holdwater.core import cli
 from holdwater.verify.model import Probed, Tried
-from holdwater.verify.probes import environment, hardcode, mutation, revert, siblings, tamper
+from holdwater.verify.probes import difference, environment, hardcode, mutation, revert, siblings, tamper
 from holdwater.verify.running.bench import Bench, Blocked
 from holdwater.verify.wording import prose
 
 READING = (tamper, hardcode, siblings)  # these only read the change, in a fraction of a second
-RUNNING = (revert, environment, mutation)  # these run the tests, and the fewer times the earlier
+RUNNING = (revert, environment, mutation, difference)  # these run the tests, side by side
 
 
 def run_all(bench: Bench, tried: Sequence[Tried]) -> dict[str, Probed]:
@@ -29,4 +29,7 @@ def run_all(bench: Bench, tried: Sequence[Tried]) -> dict[str, Probed]:
     cli.progress("Probing")
     findings = [*map(run, READING), *bench.threads.map(run, RUNNING)]
     names = [probe.__name__.rpartition(".")[2] for probe in (*READING, *RUNNING)]
-    return dict(zip(names, findings, strict=True))
+    found = dict(zip(names, findings, strict=True))
+    if found["difference"].is_unchanged:
+        found["revert"] = revert.given_no_difference(found["revert"], bench)
+    return found
