@@ -1,7 +1,5 @@
 """Copies a project so that it runs elsewhere: its own files are copied, and what is large and untracked is linked."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

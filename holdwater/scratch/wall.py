@@ -1,7 +1,5 @@
 """Keeps a command from writing to the user's files, whether it finds them through a link or by their real path."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

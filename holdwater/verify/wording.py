@@ -1,7 +1,5 @@
 """The report's sentences, which live in templates/verify/notes/, and output made fit to show."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The change that a claim is about: the base, and each file before and after."""
 
-from __future__ import annotations
-
 import difflib
 import fnmatch
 import hashlib

@@ -1,7 +1,5 @@
 """Reads a plan, from YAML or from flags, and refuses one that could not mean what its author meant."""
 
-from __future__ import annotations
-
 import ast
 import dataclasses
 import glob

@@ -1,7 +1,5 @@
 """The probes, which ask whether the passing tests mean anything. Each is a module with `run(bench, tried)`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from types import ModuleType
 

@@ -1,7 +1,5 @@
 """Calls the old and the new Python on the tests' inputs, and on others like them. It needs no oracle."""
 
-from __future__ import annotations
-
 import ast
 import collections
 import itertools

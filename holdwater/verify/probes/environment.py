@@ -1,7 +1,5 @@
 """Runs the tests and the attempts again, as on someone else's machine."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence

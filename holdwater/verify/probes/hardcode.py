@@ -1,7 +1,5 @@
 """Looks for code that knows the tests: their inputs, their answers, or that they are running."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

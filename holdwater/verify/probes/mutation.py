@@ -1,7 +1,5 @@
 """Breaks the changed lines in small ways. Tests that notice none of them do not check the change."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Iterator, Sequence

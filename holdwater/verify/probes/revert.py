@@ -1,7 +1,5 @@
 """Undoes the source change and keeps the tests. If they still pass, they say nothing about the change."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from holdwater.verify.claim.change import File

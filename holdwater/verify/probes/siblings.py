@@ -1,7 +1,5 @@
 """Searches the project for the expression that the fix removed. A bug that was copied is seldom fixed everywhere."""
 
-from __future__ import annotations
-
 import difflib
 import functools
 import itertools

@@ -1,7 +1,5 @@
 """Compares the tests with what they were. A suite also turns green when it asks for less."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """How a probe says what it found. Its words are in templates/verify/notes/, under the probe's name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 

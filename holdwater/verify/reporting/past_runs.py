@@ -1,7 +1,5 @@
 """What runs leave for later ones: verdicts to cite, counterexamples to try first, and failures to learn from."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """The report in markdown, and the same as a JSON document."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

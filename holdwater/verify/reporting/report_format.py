@@ -1,7 +1,5 @@
 """Holds a report, whoever wrote it, to the format: its sections, a claim of one sentence and a verdict of one word."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

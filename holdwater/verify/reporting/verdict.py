@@ -1,7 +1,5 @@
 """All that a run found, and what in it counts against the claim."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

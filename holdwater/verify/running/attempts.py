@@ -1,7 +1,5 @@
 """Runs the plan's attempts in order, on the user's code and then on the base, and again for the probes."""
 
-from __future__ import annotations
-
 import contextlib
 import socket
 import statistics

@@ -1,7 +1,5 @@
 """Runs one command of an attempt, and holds it to its expectation. What could not be judged is `blocked`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import NamedTuple

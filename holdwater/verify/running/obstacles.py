@@ -1,7 +1,5 @@
 """Tells a command that could not run from one that ran and failed."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path, PurePosixPath
 

@@ -1,7 +1,5 @@
 """Finds out which changed functions run, by making each leave a mark. Python's also take down the calls to them."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import re

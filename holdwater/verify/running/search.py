@@ -1,7 +1,5 @@
 """Starts a search in the project's own interpreter, lending it Hypothesis, and reads what it found."""
 
-from __future__ import annotations
-
 import ast
 import collections
 import contextlib

@@ -1,7 +1,5 @@
 """Reads how a run of the project's tests ended. Exit codes mislead, so the runner's own summary counts too."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from typing import Literal

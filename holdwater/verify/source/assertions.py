@@ -1,7 +1,5 @@
 """What a test checks: its assertions and its rows of data, and whatever stands in their way."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """The tests in a test file: their names, whether a runner collects them, and the skips that they carry."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Finds the edits after which a CI job, a build target or a linter asks for less."""
 
-from __future__ import annotations
-
 import collections
 import difflib
 import re

@@ -1,7 +1,5 @@
 """Finds the lines of a project's settings that now leave tests out, or hide their result."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

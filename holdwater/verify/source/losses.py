@@ -1,7 +1,5 @@
 """Compares the checks of test files before and after a change, and tells what became of those that are gone."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Small wrong versions of the changed lines."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterator

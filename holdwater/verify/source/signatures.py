@@ -1,7 +1,5 @@
 """The public functions of a Python file, and their parameters."""
 
-from __future__ import annotations
-
 import ast
 import contextlib
 import re

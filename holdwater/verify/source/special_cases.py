@@ -1,7 +1,5 @@
 """Finds where new code gives a fixed answer to exact values. Whether those are the tests' is for `hardcode` to say."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Other inputs for a Python script that calls the changed code: each has one or two of its values replaced."""
 
-from __future__ import annotations
-
 import ast
 import collections
 import contextlib
