@@ -281,31 +281,29 @@ def parser() -> cli.Parser:
     commands = top.add_subparsers(metavar="COMMAND", required=True)
     notes = "notes, folders or databases (default: this project's stores)"
 
-    sub = commands.add_parser("report", help="triage the incidents in notes")
+    sub = commands.add_parser("report", run=report, help="triage the incidents in notes")
     sub.add_argument("paths", nargs="*", type=cli.path, metavar="PATH", help=notes)
     sub.add_argument("--since", type=date, metavar="DATE", help="leave out incidents before this day")
     sub.add_argument("--format", choices=("md", "html"), help="default: by the ending of FILE, else md")
     sub.add_argument("-o", dest="output", type=cli.path, metavar="FILE", help="write the report here")
-    sub.set_defaults(run=report)
 
-    sub = commands.add_parser("show", help="print one entry whole")
+    sub = commands.add_parser("show", run=show, help="print one entry whole")
     sub.add_argument("key", metavar="KEY", help="its key in the report")
     sub.add_argument("paths", nargs="*", type=cli.path, metavar="PATH", help=notes)
-    sub.set_defaults(run=show)
 
-    sub = commands.add_parser("judge", help="store your reading of entries, which then outranks the rules")
+    sub = commands.add_parser(
+        "judge", run=judge, paged=False, help="store your reading of entries, which then outranks the rules"
+    )
     sub.add_argument("file", metavar="FILE", help="a list in YAML or JSON, or - for the standard input")
     sub.add_argument("paths", nargs="*", type=cli.path, metavar="PATH", help=notes)
-    sub.set_defaults(run=judge, paged=False)
 
-    sub = commands.add_parser("tasks", help="turn the training candidates into evaluation tasks")
+    sub = commands.add_parser("tasks", run=tasks, help="turn the training candidates into evaluation tasks")
     sub.add_argument("paths", nargs="*", type=cli.path, metavar="PATH", help=notes)
     sub.add_argument("-o", dest="output", type=cli.path, metavar="DIR", required=True, help="write the tasks here")
     forms = "checklist (default): task.md and criteria.json for each; evals: skill-creator's evals.json"
     sub.add_argument("--format", choices=("checklist", "evals"), default="checklist", help=forms)
-    sub.set_defaults(run=tasks)
 
-    sub = commands.add_parser("record", help="write one incident as a lesson")
+    sub = commands.add_parser("record", run=record, help="write one incident as a lesson")
     sub.add_argument("--what", required=True, metavar="TEXT", help="what went wrong")
     sub.add_argument("--cause", metavar="TEXT", help="the root cause")
     sub.add_argument("--fix", metavar="TEXT", help="the fix that was applied")
@@ -313,12 +311,10 @@ def parser() -> cli.Parser:
     sub.add_argument("--severity", type=str.lower, choices=("critical", "high", "medium", "low"))
     sub.add_argument("--tag", dest="tags", action="append", default=[], metavar="TAG", help="such as scope:billing")
     sub.add_argument("--path", dest="files", action="append", default=[], metavar="FILE", help="a file it bears on")
-    sub.set_defaults(run=record)
 
-    sub = commands.add_parser("recall", help="show the few lessons that bear on this work")
+    sub = commands.add_parser("recall", run=recall, help="show the few lessons that bear on this work")
     sub.add_argument("words", nargs="*", metavar="WORDS", help="what the work is about")
     sub.add_argument("--path", dest="files", action="append", default=[], metavar="FILE", help="a file in hand")
-    sub.set_defaults(run=recall)
     return top
 
 

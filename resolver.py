@@ -4,6 +4,8 @@
 # dependencies = [
 #     "PyGithub>=2.11,<3", "jinja2>=3.1.6", "pyyaml>=6", "markdown-it-py>=3", "filelock>=3.12", "rich>=13",
 #     "psutil>=5.9", "pathspec>=0.12", "charset-normalizer>=3.3", "requests>=2.32", "truststore>=0.10",
+#     "tree-sitter>=0.25", "tree-sitter-python>=0.23", "tree-sitter-javascript>=0.23", "tree-sitter-typescript>=0.23",
+#     "tree-sitter-go>=0.23", "tree-sitter-rust>=0.23", "tree-sitter-java>=0.23",
 # ]
 # ///
 """Resolves a pull request's review comments, with the user's yes before any edit.

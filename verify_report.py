@@ -173,17 +173,14 @@ def same_command() -> str:
     return line if len(line) < 300 else "the same command"
 
 
-def seconds(typed: str) -> float:
-    if not 0 <= float(typed) <= 10**6:
-        raise argparse.ArgumentTypeError("give seconds, from 0 to 1000000")
-    return float(typed)
+seconds = cli.seconds
 
 
 def parser() -> cli.Parser:
     top = cli.Parser(description=__doc__, epilog="With no command, `run` is meant. `run --help` shows a plan.")
     commands = top.add_subparsers(metavar="COMMAND", required=True)
 
-    sub = commands.add_parser("run", help="try to break a claim, and report", epilog=PLAN)
+    sub = commands.add_parser("run", run=run, help="try to break a claim, and report", epilog=PLAN)
     add = sub.add_argument
     add("plan", nargs="?", type=cli.path, metavar="PLAN.yaml", help="the claim and the attempts to break it")
     add("--claim", metavar="TEXT", help="the claim, in one sentence, instead of a plan file")
@@ -201,11 +198,9 @@ def parser() -> cli.Parser:
     add("--prevent", metavar="TEXT", help="after a FAIL: the knowledge that would have prevented it")
     add("--format", choices=("report", "comment"), help="comment: five lines, with the rest folded")
     add("-o", dest="output", type=cli.path, metavar="FILE", help="also write the report here")
-    sub.set_defaults(run=run)
 
-    sub = commands.add_parser("check", help="test the format of a report from anywhere")
+    sub = commands.add_parser("check", run=check, help="test the format of a report from anywhere")
     sub.add_argument("report", type=cli.path, metavar="REPORT.md")
-    sub.set_defaults(run=check)
     return top
 
 

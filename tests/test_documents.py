@@ -32,34 +32,51 @@ def shell(project, script, expect=0):
 
 def test_the_skills_steps_resolve_a_review(shop):
     threads = [shop.pull.thread(words) for words in ("Off by one.", "Start at 0.", "Use the settings.")]
-    names = {f"ID{number}": id for number, id in enumerate(shop.fetch(), 1)}
-    for script in blocks(section("Resolve"), "sh"):
-        if "commit" in script:
-            shop.write("pager.py", FIXED)
-        shown = shell(shop, re.sub(r"\bID\d|PLAN_ID", lambda found: names[found[0]], script))
-        names["PLAN_ID"] = shown.split()[-1]
+    follow(shop, blocks(section("Resolve"), "sh"), ("ID1", "ID2", "ID3"))
     assert shop.pull.head in threads[0].replies[0] and [len(thread.replies) for thread in threads] == [1, 1, 1]
 
 
+def test_the_manuals_steps_resolve_a_review_and_print_what_it_shows(shop):
+    page = (ROOT / "docs/resolve.md").read_text("utf-8")
+    threads = [shop.pull.thread("20 items in pages of 10 make 3 pages.")]
+    threads += [shop.pull.thread("Could pages start at 0?", author="sam")]
+    shop.fetch()
+    scripts = [re.sub("(?m)^resolver.py", 'python "$SKILL/resolver.py"', block) for block in blocks(page, "sh")]
+    printed = follow(shop, scripts, ("ulz2wz7i", "avhp3bou"))
+    assert "# acme/shop#7: 2 findings to answer" in printed and "`pager.py:2` sam" in printed
+    assert threads[0].replies[0].startswith("Fixed in") and "The count now rounds up." in threads[0].replies[0]
+    assert threads[1].replies[0].startswith("Leaving this as it is.")
+
+
+def follow(shop, scripts, ids):
+    """Runs the blocks in order, with the real ids for those on the page, and makes the edit before `commit`."""
+    names, printed = dict(zip(ids, shop.fetch(), strict=True)), ""
+    for script in scripts:
+        if " commit " in script:
+            shop.write("pager.py", FIXED)
+        shown = shell(shop, re.sub("|".join([*ids, "PLAN_ID"]), lambda found: names[found[0]], script))
+        names["PLAN_ID"], printed = shown.split()[-1], printed + shown
+    return printed
+
+
 def test_the_skills_plan_verifies_a_fix(project, tmp_path):
-    example = ROOT / "examples" / "pagination"
+    example, page = ROOT / "examples" / "pagination", (ROOT / "references/verify.md").read_text("utf-8")
     project.commit("Start", {"pager.py": (example / "before/pager.py").read_text(), "pytest.ini": "[pytest]"})
     project.write("pager.py", (example / "pager.py").read_text())
     project.write("tests/test_pager.py", (example / "test_pager.py").read_text())
-    (tmp_path / "plan.yaml").write_text(*blocks(section("Verify"), "yaml"))
-    run, quick, check = re.findall(r'`(python "\$SKILL[^`]+)`', section("Verify"))
+    (tmp_path / "plan.yaml").write_text(*blocks(page, "yaml"))
+    run, quick, check = re.findall(r'`(python "\$SKILL[^`]+)`', page)
+    assert blocks(section("Verify"), "sh") == [f"{run}\n"]
     assert "### Verdict" in shell(project, run.replace("/tmp", str(tmp_path)) + " -o ../REPORT.md")
     shell(project, check.replace("REPORT.md", "../REPORT.md"))
     filled = quick.replace("TEXT", "It prints three.").replace("CMD", "echo 2").replace("STDOUT", "3")
     assert "FAIL" in shell(project, filled, expect=1)
 
 
-def test_the_skills_steps_record_triage_and_make_a_task(project):
-    report, tasks, record_and_recall = blocks(section("Learn"), "sh")
+def test_the_skills_steps_record_recall_and_triage(project):
+    report, record_and_recall = blocks(section("Learn"), "sh")
     assert "Watch for: Test totals" in shell(project, record_and_recall)
     assert "Export lost its last page" in shell(project, report)
-    shell(project, tasks)
-    assert list(project.path.glob("evals/*/criteria.json"))
 
 
 def test_the_readmes_commands_run_and_its_transcript_is_the_demos(folder):

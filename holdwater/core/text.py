@@ -54,6 +54,12 @@ def plain_markdown(text: str) -> str:
     return re.sub(r"^(\d+(?=[.)](?: |$))|(?=[#>+=-]))", r"\1\\", line)
 
 
+def plain_piece(text: str) -> str:
+    """The same for a piece of a line, which keeps the space at each end."""
+    before, after = (" " if spaced else "" for spaced in (text.startswith(" "), text[1:].endswith(" ")))
+    return before + plain_markdown(text) + after
+
+
 def shell_words(*words: str) -> str:
     """The words as this system's shell needs them to arrive unchanged."""
     if os.name != "nt":

@@ -14,7 +14,7 @@ _EVERY = 30
 
 @contextlib.contextmanager
 def on(work: str) -> Iterator[None]:
-    work = secrets.mask(text.one_line(work, 200))
+    work = text.one_line(secrets.mask(work), 200)
     cli.progress(work)
     with _spinner() if sys.stderr.isatty() and importlib.util.find_spec("rich") else _lines(work):
         yield

@@ -128,11 +128,8 @@ class Copy:
     ) -> process.Ran:
         env = {**_QUIET, "PYTHONPYCACHEPREFIX": str(_bytecode_folder()), "TMPDIR": str(self._temporary), **env}
         if self.wall.kind == "none":  # the copy has a virtual environment of its own
-            env |= {
-                name: self._moved(words)
-                for name, words in user_environment().items()
-                if name in ("PATH", "VIRTUAL_ENV")
-            }
+            own = user_environment()
+            env |= {name: self._moved(own[name]) for name in ("PATH", "VIRTUAL_ENV") if name in own}
         launcher = self.wall.launcher(self._layers, cwd)
         if most := self._project.megabytes:  # in kilobytes, and in blocks of half that
             launcher += ["/bin/sh", "-c", _LIMITED, str(int(most[0] * 1024)), str(int(most[1] * 2048))]

@@ -29,17 +29,8 @@ class Wall(NamedTuple):
         """The words that go before a command. Under an overlay, what it writes to guarded folders lands in `layers`."""
         if self.kind == "overlay":
             ids = [f"--map-user={os.geteuid()}", f"--map-group={os.getegid()}", f"--wd={cwd}"]
-            return [
-                "unshare",
-                "--map-root-user",
-                "--mount",
-                "/bin/sh",
-                "-c",
-                _MOUNT,
-                str(layers),
-                self._table(layers),
-                *ids,
-            ]
+            as_root = ["unshare", "--map-root-user", "--mount"]
+            return [*as_root, "/bin/sh", "-c", _MOUNT, str(layers), self._table(layers), *ids]
         guarded, opened = ([str(path) for path in paths] for paths in (self.guarded, self.opened))
         if self.kind == "landlock":
             script = str(Path(__file__).with_name("landlock.py"))
@@ -90,11 +81,8 @@ def best(guarded: Iterable[Path], opened: Iterable[Path], folder: Path) -> Wall:
     for kind in (kind for kind in _POSSIBLE.get(sys.platform, ()) if wanted in (None, kind)):
         launcher = Wall(kind, _outermost([*wall.guarded, canary]), wall.opened).launcher(free / "layers", free)
         trial = ["/bin/sh", "-c", 'echo > "$0"; echo > "$1"', str(canary / kind), str(free / kind)]
-        if (
-            process.ask([*launcher, *trial], free, timeout=20).ok
-            and (free / kind).exists()
-            and not (canary / kind).exists()
-        ):
+        ran = process.ask([*launcher, *trial], free, timeout=20)
+        if ran.ok and (free / kind).exists() and not (canary / kind).exists():
             return wall._replace(kind=kind)
     return wall
 

@@ -18,11 +18,7 @@ def say(topic: str, case: str, **values: Any) -> str:
 def prose(words: str) -> str:
     """The plan's own words as one line of markdown, in which their code spans stay and nothing else is markup."""
     parts = _CODE_SPAN.split(text.one_line(masked(words)))
-    return "".join(part if index % 2 else _escaped(part) for index, part in enumerate(parts))
-
-
-def _escaped(part: str) -> str:
-    return " " * part.startswith(" ") + text.plain_markdown(part) + " " * (part.endswith(" ") and part != " ")
+    return "".join(part if index % 2 else text.plain_piece(part) for index, part in enumerate(parts))
 
 
 def masked(words: str) -> str:
@@ -36,8 +32,8 @@ def contrasted(first: str, second: str, width: int = 160) -> tuple[str, str]:
         pair = [masked(each).replace("\n", "\\n") for each in (first, second)]
     same = next((index for index, (a, b) in enumerate(zip(*pair, strict=False)) if a != b), min(map(len, pair)))
     start = max(0, same - width // 2) if max(map(len, pair)) > width else 0
-    cut = ["…" * bool(start) + each[start : start + width] + "…" * (len(each) > start + width) for each in pair]
-    return cut[0], cut[1]
+    first, second = (each[start : start + width] + ("…" if each[start + width :] else "") for each in pair)
+    return (f"…{first}", f"…{second}") if start else (first, second)
 
 
 def excerpt(output: str, lines: int = 12, width: int = 240) -> str:

@@ -145,7 +145,7 @@ def test_the_scripts_run_under_uv(source, folder):
     uv = [sys.executable, "-m", "uv", "run", "--quiet", "--python", sys.executable]
     assert "What the demo made" in call(*uv, source / "resolver.py", "--demo", cwd=folder.path)
     diary = source / "examples/diary/diary.json"
-    assert "Next: uv run " in call(*uv, source / "incident_triage.py", diary, cwd=folder.path)
+    assert "`uv run " in call(*uv, source / "incident_triage.py", diary, cwd=folder.path)
     assert "### Verdict" in call(
         *uv, source / "verify_report.py", "run", "plan.yaml", cwd=source / "examples/pagination"
     )
@@ -161,4 +161,4 @@ def test_the_plugin_and_its_marketplace_lead_to_the_skill():
 @pytest.mark.skipif(sys.version_info < (3, 11), reason="the validator needs Python 3.11")
 def test_the_skill_is_valid(source):
     assert metadata.version("skills-ref") and "Valid skill" in call("agentskills", "validate", source, cwd=source)
-    assert len((source / "SKILL.md").read_text().splitlines()) <= 150
+    assert len((source / "SKILL.md").read_text()) < 8000

@@ -134,3 +134,12 @@ def test_the_outbox_lets_go_of_a_reply_that_the_saved_review_shows(shop):
     outbox = shop.json("publish")["outbox"]
     shop.pull.reply(thread, "pat", json.loads(shop.read(outbox))["replies"][0]["body"])
     assert fetch() == [] and json.loads(shop.read(outbox))["replies"] == []
+
+
+def test_jobs_that_a_failure_cancelled_are_rerun_with_it(shop):
+    shop.pull.check("a", log=job("npm ci", OUTAGE))
+    shop.pull.check("b", "CANCELLED")
+    shop.pull.check("c", "SUCCESS")
+    shop.approve(*map(rerun, checks(shop).values()))
+    shop.resolver("publish")
+    assert shop.github.reruns == ["a", "b"]

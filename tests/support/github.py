@@ -116,7 +116,7 @@ class GitHub:
         newest = {check.name: check for check in pull.checks if check.run == run}.values()
         if run and any(not check.conclusion for check in newest):
             return 403, {"message": "This workflow is already running"}
-        for check in [c for c in newest if c.conclusion == "FAILURE"] if kind == "actions/runs" else [self._check(id)]:
+        for check in [c for c in newest if c.conclusion != "SUCCESS"] if kind == "actions/runs" else [self._check(id)]:
             self.reruns.append(check.name)
             if run:
                 pull.check(check.name, None, commit=check.commit, run=run)

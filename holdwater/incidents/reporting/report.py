@@ -102,8 +102,4 @@ def quote(line: str, from_review: bool = False) -> str:
     shown = pieces(line)
     if any(not is_code and not piece for is_code, piece in shown):  # two code spans would run into each other
         return text.plain_markdown(line)
-    return "".join(text.code_span(piece) if is_code else _escaped(piece) for is_code, piece in shown).strip()
-
-
-def _escaped(piece: str) -> str:
-    return " " * piece.startswith(" ") + text.plain_markdown(piece) + " " * (piece.endswith(" ") and piece != " ")
+    return "".join(text.code_span(piece) if is_code else text.plain_piece(piece) for is_code, piece in shown).strip()

@@ -137,11 +137,8 @@ def _paths(value: Any) -> list[str]:
 
 
 def _tags(value: Any) -> tuple[str, ...]:
-    return _tags_in(
-        "\n".join(members(value))
-        if isinstance(value, list) and value and isinstance(value[0], dict)
-        else as_text(value)
-    )
+    is_named = isinstance(value, list) and value and isinstance(value[0], dict)
+    return _tags_in("\n".join(members(value)) if is_named else as_text(value))
 
 
 @lru_cache(maxsize=8192)

@@ -47,12 +47,8 @@ def evident(groups: Sequence[Recurring]) -> list[Recurring]:
 
 
 def _neighbours(incidents: Sequence[Incident]) -> Neighbours:
-    notes = [
-        prose.terms(
-            " ".join([one.title, *(told for role, told in one.entry.parts.items() if role not in outline.FACTS)])
-        )
-        for one in incidents
-    ]
+    parts = ([told for role, told in one.entry.parts.items() if role not in outline.FACTS] for one in incidents)
+    notes = [prose.terms(" ".join([one.title, *told])) for one, told in zip(incidents, parts, strict=True)]
     causes = [prose.terms((one.fields.root_cause or "")[:_OPENING]) for one in incidents]
     return list(Ranking(notes).nearest(causes, _MOST_RELATED))
 

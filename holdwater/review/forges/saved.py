@@ -20,6 +20,7 @@ _PAGE_SIZES = (30, 100)
 _DEEPEST = 12
 # Colours, where `gh` took the file for a terminal, and the headers that --include puts above each page.
 _NOT_JSON = re.compile(r"\x1b\[[\d;]*m|HTTP/[\d.]+ \d{3}[^\n\"]{0,60}\n(?:[\w-]+:.*\n)*\n")
+_LIST = re.compile(r"(?i)^reviews$|(?:comments|threads)$")
 _ADDRESS = re.compile(r"/([\w.-]+/[\w.-]+)/(?:pulls?|issues)/(\d{1,9})(?:#|$)")
 
 
@@ -90,7 +91,7 @@ class _Saved:
         return sum(self._take(part, path, depth + 1) for part in value) > 0
 
     def _take_pull(self, raw: Raw, path: Path, depth: int) -> bool:
-        lists = [key for key in shapes.LISTS if isinstance(raw.get(key), (list, dict))]
+        lists = [key for key, value in raw.items() if _LIST.search(key) and isinstance(value, (list, dict))]
         nodes = [node for key in lists for node in self._members(raw[key], key)]
         if nodes and not self._take(nodes, path, depth + 1):
             return False

@@ -103,10 +103,6 @@ class PullRequest:
     checks: tuple[Check, ...] | None = None  # None if they could not be read
     merge: Merge = Merge()  # noqa: RUF009 (immutable)
 
-    @property
-    def failing_checks(self) -> tuple[str, ...]:
-        return tuple(check.name for check in self.checks or () if check.state == "failed")
-
 
 class Item(NamedTuple):
     """One finding that needs an answer. The fields up to `outdated` are the contract's; all are stored as JSON."""

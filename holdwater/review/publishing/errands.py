@@ -50,9 +50,11 @@ def _send(job: Publication, checks: dict[str, Check]) -> None:
         job.tell(("reruns", list(checks)))
         return
     cli.progress(f"Asking to rerun {', '.join(check.name for check in checks.values())}")
+    runs = {check.run for check in checks.values() if check.run}
+    jobs = [c for c in job.review.pr.checks or () if c in checks.values() or (c.state == "cancelled" and c.run in runs)]
     try:
         with job.sending(list(checks)):
-            job.review.forge.rerun(list(checks.values()))
+            job.review.forge.rerun(jobs)  # with those that the failure cancelled
     except Refused as refusal:
         job.hold(list(checks), f"{refusal.message} A rerun needs Actions: write, and a run that has ended")
         return

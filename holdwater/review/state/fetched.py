@@ -21,17 +21,14 @@ class Index:
         self.threads = {("thread", thread.messages[0].id): thread for thread in pr.threads}
         for kind, messages in (("review", pr.reviews), ("conversation", pr.conversation)):
             self.threads |= {(kind, message.id): Thread((message,), None) for message in messages}
-        self._marked: dict[str, list[Message]] = {}
-        for message in pr.conversation:
-            for marker in markers.trusted(message, pr):
-                self._marked.setdefault(marker.item, []).append(message)
+        self._answers = markers.in_conversation(pr)
 
     def thread(self, item: Item | Finding) -> Thread:
         return self.threads[item.kind, item.comment_id]
 
     def messages(self, item: Item | Finding) -> list[Message]:
         """The finding's comment and what followed it; without a thread, that is our own answers."""
-        later = self._marked.get(item.id, []) if item.kind != "thread" else []
+        later = [message for _, message in self._answers.get(item.id, [])] if item.kind != "thread" else []
         return [message for message in (*self.thread(item).messages, *later) if not message.pending]
 
 

@@ -22,8 +22,6 @@ from holdwater.verify.model import KINDS, MODES, Attempt, Case, Expectation, Pla
 VERSION = 1
 _KEYS = ("version", "claim", "base", "folder", "paths", "share", "test", "attempts", "untested", "risks", "dismissed")
 _MOST_REPEATS = 1000
-# Two lines under a key with no dash before them, which YAML joins into one text.
-_UNDASHED = re.compile(r"(?m)^( *)(contains|lacks|matches|stderr):[ \t]*\n\1 +[^-\s#[\"'|>].*\n\1 +[^#\s]")
 _LESSON_KEYS = ("cause", "prevent")
 _EXPECT = ("exit", "stdout", "contains", "lacks", "matches", "stderr")
 _LONGEST_CLAIM = 1000
@@ -32,9 +30,6 @@ _LONGEST_CLAIM = 1000
 def read(path: Path, limits: Limits) -> Plan:
     source = files.read_text(path, limits.yaml_bytes)
     fields = strict_yaml.parse(source, str(path), limits).fields((*_KEYS, "kind", "service", *_LESSON_KEYS), ["claim"])
-    if joined := _UNDASHED.search(source):
-        line = source.count("\n", 0, joined.start()) + 1
-        raise BadInput(f"{path}, line {line}: YAML would join the lines under `{joined[2]}`.", "Start each with `- `.")
     if "version" in fields and fields["version"].number() > VERSION:
         fields["version"].fail("this plan is for a newer Holdwater", "Upgrade Holdwater.")
     folder = (path.parent / fields["folder"].text()).resolve() if "folder" in fields else None
@@ -126,7 +121,7 @@ def _prose(node: Node) -> str:
 
 
 def _command(node: Node) -> str:
-    command = node.text().strip()
+    command = node.command()
     if not command:
         node.fail(f"{node.label} is empty", "Write the command, or remove the key.")
     return _runnable(node.prose() if _open_quote(command) else command, node)

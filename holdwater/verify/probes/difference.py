@@ -150,22 +150,20 @@ def _judged(variation: Variation, view: str, old: Outcome, new: Outcome, is_mean
         "refactor": bench.plan.kind == "refactor",
     }
     worry = "" if variation.odd else next(filter(worries.get, worries), "")
-    rank = (
-        3
-        if view == MESSAGE
-        else 4
-        if before != _ANSWERS
-        else 0
-        if worry
-        else 3
-        if is_meant
-        else 1
-        if after != _ANSWERS
-        else 2
-    )
-    return _Found(
-        variation, view, (before, after), frozenset(_changed_lines(bench)).intersection(new.lines), worry, rank
-    )
+    lines = frozenset(_changed_lines(bench)).intersection(new.lines)
+    return _Found(variation, view, (before, after), lines, worry, _rank(view, before, after, bool(worry), is_meant))
+
+
+def _rank(view: str, before: str, after: str, is_worrying: bool, is_meant: bool) -> int:
+    if view == MESSAGE:
+        return 3
+    if before != _ANSWERS:
+        return 4
+    if is_worrying:
+        return 0
+    if is_meant:
+        return 3
+    return 2 if after == _ANSWERS else 1
 
 
 def _unlike_each_other(found: list[_Found]) -> list[_Found]:

@@ -33,12 +33,8 @@ class History:
 
     def record(self, found: Verification, verdict: str) -> str:
         """Returns the id under which the verdict can be cited. The same verdict on the same files has the same id."""
-        document: dict[str, Any] = {
-            "claim": masked(found.plan.claim),
-            "verdict": verdict,
-            "files": dict(found.examined),
-        }
-        document |= {"head": found.head, "beside": found.beside}
+        about = {"files": dict(found.examined), "head": found.head, "beside": found.beside}
+        document = {"claim": masked(found.plan.claim), "verdict": verdict, **about}
         name = "v" + digest.of(document)[:9]
         state.save(self._folder / "verdicts" / f"{name}.json", VERSION, document)
         if verdict == "FAIL":

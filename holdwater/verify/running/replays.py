@@ -62,11 +62,9 @@ class Sides(NamedTuple):
         for _ in range(_RESTARTS if scripts else 0):
             self.bench.require_time()
             folder, left = Path(tempfile.mkdtemp(dir=self.bench.scratch.folder)), self.bench.seconds_left()
-            job: dict[str, object] = {
-                "scripts": [each for each in scripts if each[1] not in outcomes],
-                "seconds": (_SECONDS, left / 4),
-            }
-            job |= {"root": str(copy.root), "roots": [".", *self._roots()], "lines": lines}
+            waiting = [each for each in scripts if each[1] not in outcomes]
+            job: dict[str, object] = {"scripts": waiting, "seconds": (_SECONDS, left / 4), "lines": lines}
+            job |= {"root": str(copy.root), "roots": [".", *self._roots()]}
             (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
             ran = copy.run(search.worker(self.bench, "replay", folder), left, {"PYTHONHASHSEED": hash_seed})
             outcomes |= {each.pop("script"): Outcome(**each) for each in search.records(folder / "outcomes.jsonl")}

@@ -203,13 +203,8 @@ def variables(scope: Node) -> set[str]:
     """The names that are bound in this function: its parameters, and what it assigns or loops over."""
     targets = []
     for node in scope.walk():
-        if node.kind in FUNCTIONS:
-            listed = node.field("parameters", "parameter")
-            targets += (
-                [(p.parts or [p])[0] if "pattern" not in p.kind else p for p in listed.parts or [listed]]
-                if listed
-                else []
-            )
+        if node.kind in FUNCTIONS and (listed := node.field("parameters", "parameter")):
+            targets += [(p.parts or [p])[0] if "pattern" not in p.kind else p for p in listed.parts or [listed]]
         elif node.kind in ASSIGNMENTS or node.kind in ("for_statement", "for_in_statement", "for_in_clause"):
             target = node.field("left", "name", "pattern")
             targets += [target] if target and not re.search(r"[.]|\w\[", target.text) else []

@@ -50,13 +50,10 @@ def hints(files: Sequence[File], functions: Sequence[Node], calls: Sequence[str]
     values: list[Any] = [part for words in quoted for part in (words[:30], *re.findall(r"\w{2,}|[^\w\s]", words)[:20])]
     for function in functions:
         with contextlib.suppress(SyntaxError):
-            values += edges.constants(
-                textwrap.dedent(function.source[: function.start].rpartition("\n")[2] + function.text)
-            )
-    numbers, words = (
-        [each for each in values if edges.is_number(each)],
-        [each for each in values if isinstance(each, str)],
-    )
+            indent = function.source[: function.start].rpartition("\n")[2]
+            values += edges.constants(textwrap.dedent(indent + function.text))
+    numbers = [each for each in values if edges.is_number(each)]
+    words = [each for each in values if isinstance(each, str)]
     return Hints([*dict.fromkeys(numbers), *list(dict.fromkeys(words))[:_MOST_HINTS]], _options(files, calls))
 
 
@@ -112,10 +109,8 @@ def _places(tree: ast.Module, source: bytes, hints: Hints) -> Iterator[list[_Edi
     for node in (node for statement in reversed(tree.body) for node in ast.walk(statement)):
         if not isinstance(node, ast.expr) or node in fixed or isinstance(getattr(node, "ctx", None), ast.Store):
             continue
-        start, end = (
-            starts[node.lineno - 1] + node.col_offset,
-            starts[(node.end_lineno or 0) - 1] + (node.end_col_offset or 0),
-        )
+        start = starts[node.lineno - 1] + node.col_offset
+        end = starts[(node.end_lineno or 0) - 1] + (node.end_col_offset or 0)
         edits = [_Edit(start, end, *other) for other in _others(node, hints)]
         ways = dict.fromkeys(edit.how for edit in edits) if isinstance(node, ast.Call) else [None]
         yield from ([edit for edit in edits if way in (None, edit.how)] for way in ways)  # each option is a place
@@ -140,10 +135,8 @@ def _values(value: Any, known: Sequence[Any]) -> _Others:
         alike = [type(value)(n) for n in (0, 1, -1, value + 1, value - 1, -value, 2, value * 10, value / 1000, *marks)]
         odd = [value + 0.5, float(value) if isinstance(value, int) else int(value), str(value), None]
     elif isinstance(value, str):
-        alike, odd = (
-            list(_texts(value, [word for word in known if isinstance(word, str)])),
-            [value.encode(errors="replace"), None],
-        )
+        alike = list(_texts(value, [word for word in known if isinstance(word, str)]))
+        odd = [value.encode(errors="replace"), None]
     elif isinstance(value, bytes):
         alike = [b"", value[:1], value * 2, value + b"\n", value + b"\xff"]
     varied = (
@@ -163,17 +156,8 @@ def _how(value: Any, other: Any) -> str:
 
 
 def _texts(value: str, words: Sequence[str]) -> Iterator[str]:
-    yield from (
-        "",
-        value[:1],
-        value.swapcase(),
-        f"{value}\n",
-        f" {value}",
-        value * 2,
-        value[1:],
-        value[:-1],
-        value.upper(),
-    )
+    yield from ("", value[:1], value.swapcase(), f"{value}\n", f" {value}")
+    yield from (value * 2, value[1:], value[:-1], value.upper())
     parts, draw = re.findall(r"\w+|\s+|.", value, re.DOTALL) or [""], random.Random(value)
     for piece in _PIECES:
         yield from (f"{value[:place]}{piece}{value[place:]}" for place in (2, len(value)))

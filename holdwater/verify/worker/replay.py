@@ -115,12 +115,8 @@ def _outcome(script: str, watched: dict[str, tuple[str, set[int]]]) -> dict[str,
     try:
         tree = ast.parse(script)
         with contextlib.suppress(Exception):  # a first import is slow, and is no part of the call
-            exec(
-                compile(
-                    ast.Module([s for s in tree.body if isinstance(s, (ast.Import, ast.ImportFrom))], []), "", "exec"
-                ),
-                {},
-            )
+            imports: list[ast.stmt] = [each for each in tree.body if isinstance(each, (ast.Import, ast.ImportFrom))]
+            exec(compile(ast.Module(imports, []), "", "exec"), {})
         with _CALLING:
             within(_GLANCE, observe)
     except TooSlow:

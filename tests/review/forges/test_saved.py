@@ -67,6 +67,7 @@ FORMS = {
     "newest first": dumped(INLINE[::-1]),
     "pages that overlap": dumped(INLINE[:3]) + "\n" + dumped(INLINE[1:]),
     "in a wrapper": dumped({"pr": 7, "review_comments": INLINE}),
+    "in a wrapper with the reviews": dumped({"pr_comments": INLINE, "issue_comments": [], "reviews": []}),
     "ids as text": dumped([{**raw, "id": str(raw["id"])} for raw in INLINE]),
     "BOM and CRLF": dumped(INLINE, indent=2).replace("\n", "\r\n").encode("utf-8-sig"),
     "PowerShell's >": dumped(INLINE, indent=2).replace("\n", "\r\n").encode("utf-16"),
@@ -107,7 +108,7 @@ def test_gh_pr_view_gives_the_same_ids_and_says_what_it_lacks(folder):
     }
     pr = read(folder, dumped(view))
     assert open_items(pr) == OPEN_BODIES
-    assert (pr.author, pr.head.branch, pr.failing_checks) == ("pat", "paging", ("lint",))
+    assert (pr.author, pr.head.branch, [c.state for c in pr.checks]) == ("pat", "paging", ["failed", "passed"])
     assert "no inline comments" in pr.warnings[0]
     assert open_items(read(folder, dumped(view), dumped(INLINE), dumped(REVIEWS))) == OPEN_THREADS + OPEN_BODIES
 

@@ -59,6 +59,7 @@ def test_any_sentence_twice_is_two(words):
         ("attempts: [{search: {function: 'm:f', example: [1]}, faster: 2}]", "takes no `faster`"),
         ("attempts:\n- run: x\n  expect:\n    lacks: error, warning", "one text or a list"),
         ("attempts:\n- run: x\n  expect:\n    lacks:\n      error\n      warning", "would join"),
+        ("attempts:\n- run:\n    make\n    make test", "would join"),
         ("version: 2", "newer Holdwater"),
     ],
 )
