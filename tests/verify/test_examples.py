@@ -37,5 +37,5 @@ def test_the_sanitiser_fails_on_reserved_words_and_unicode_while_its_tests_pass(
     assert "$ python3 query.py NULL\n  [(None,)]" in report
     assert "no such column: \u0435mail" in report
     assert "The existing tests pass." in report
-    assert "They pass while it is false" in report
+    assert "They pass while the claim is false" in report
     assert "broke" not in report.partition("### Verdict\n\nFAIL\n\n### Remaining Risks\n\n- ")[2] != ""
