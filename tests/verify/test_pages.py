@@ -29,9 +29,15 @@ def test_the_manuals_plan_gives_the_manuals_report(folder):
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_the_manuals_service_answers(folder):
     folder.write("pager.py", (EXAMPLE / "pager.py").read_text())
-    folder.write("plan.yaml", "claim: It is served.\n" + blocks(MANUAL, "yaml")[1])
+    folder.write("plan.yaml", "claim: It is served.\n" + blocks(MANUAL, "yaml")[2])
 
     folder.run("verify_report.py", "run", "plan.yaml", expect=0)
+
+
+def test_the_manuals_search_breaks_the_old_code(folder):
+    shutil.copytree(ROOT / "examples/pagination/before", folder.path, dirs_exist_ok=True)
+    folder.write("plan.yaml", "claim: total_pages is right.\n" + blocks(MANUAL, "yaml")[1])
+    assert "assert total_pages(" in folder.run("verify_report.py", "plan.yaml", expect=1).out
 
 
 def test_the_agents_plan_breaks_the_old_code(folder):

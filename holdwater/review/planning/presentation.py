@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from holdwater.core import digest, text
+from holdwater.core import digest, places, text
 from holdwater.core.git import Repo
 from holdwater.core.settings import FILE
 from holdwater.core.values import CommitFormat
@@ -130,3 +130,5 @@ def _about_the_checkout(session: Session) -> Iterator[str]:
         yield f"Uncommitted changes in {text.some(dirty)}: commit them first, or `confirm --include` them."
     if branch.is_behind(session):
         yield "The checkout lacks the pull request's newest commit: `git pull --rebase` first, or the push fails."
+    if not places.can_write(str(session.repo.common_dir)):
+        yield "`commit` and `publish` write to .git, which is read-only here: ask for that permission with this plan."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from holdwater.core import cli, text
+from holdwater.review.checkout import generated
 from holdwater.review.model.records import Blocker, Entry
 from holdwater.review.planning import approval
 from holdwater.review.state.session import Session
@@ -23,12 +24,17 @@ def next_step(session: Session) -> str:
     if held or session.undecided or session.unread:
         return _decide(session)
     if session.source.host:
-        return f"Nothing is left to do. To wait for the checks and the reviewers: {cli.command('wait')}"
+        return f"Nothing is left to do. Now wait for the checks and the reviewers: {cli.command('wait')}"
+    if session.outbox.exists():
+        return f"Post the replies in {session.outbox}, if you have not. Holdwater cannot, from a saved review."
     return f"Nothing is left to do. When a new round comes: {cli.command('fetch')}"
 
 
 def _fix(group: list[Entry]) -> str:
-    files = text.some({path for entry in group for path in entry.files}) or "the source"
+    planned = {path for entry in group for path in entry.files}
+    locks = set(filter(generated.manifest_of, planned))
+    files = text.some(planned - locks) or "the source"
+    files += f", and let the package manager update {text.some(locks)}" if locks else ""
     subject = [] if any(entry.subject for entry in group) else ["-m", "SUBJECT"]
     lesson = ["--prevent", "TEXT"] if any(entry.teaches and not entry.prevent for entry in group) else []
     command = cli.command("commit", next(entry.id for entry in group if entry.waiting), *subject, *lesson)

@@ -23,7 +23,7 @@ def run(script: str, quiet: bool) -> cli.Result:
         demo = _Demo(Path(script).resolve(), Path(folder).resolve(), quiet)
         demo.set_up()
         data = demo.play()
-    return cli.shown("review/demo.md", data | {"next": f"In your pull request's checkout: {cli.command()}"})
+    return cli.shown("review/demo.md", data | {"next": f"On your pull request: {cli.command('-C', 'CHECKOUT')}"})
 
 
 class _Demo:
@@ -56,7 +56,7 @@ class _Demo:
         self._step("assess: the decisions become a plan", "assess", "../decisions.yaml")
         stored = self._stored("session")
         fixes = [entry["finding"]["id"] for entry in stored["entries"] if entry["decision"] == "address"]
-        self._step("A gate: no commit before the user's yes", "commit", fixes[0], "--suggestion", expect=3)
+        self._step("No commit before the user's yes", "commit", fixes[0], "--suggestion", expect=3)
         self._step("confirm: here the demo says yes for you", "confirm", stored["plan"]["id"])
         for id, subject in zip(fixes, _SUBJECTS, strict=True):
             self._step("fix, regenerate, verify, commit", "commit", id, "--suggestion", "-m", subject)

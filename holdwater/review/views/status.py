@@ -30,7 +30,7 @@ def report(session: Session | None, load: Load, file: str | None = None) -> cli.
         "reworded": session.reworded,
         "next": progress.next_step(session),
     }
-    lines = [f"Review of {session.source.name}"]
+    lines = [f"Working on {session.source.name}"]
     if plan and session.open_entries:
         if approval.is_stale(session, plan, load):
             data |= {"confirmed": False, "next": approval.show_again()}
