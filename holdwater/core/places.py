@@ -16,6 +16,11 @@ def named() -> str:
     return os.path.abspath(folder) if folder else ""
 
 
+def for_repository(base: str, git_dir: str) -> str:
+    """By its path and not by a digest, whose import would double the time that a hook takes."""
+    return os.path.join(base, "repositories", git_dir.replace(":", "").lstrip("/\\"), "holdwater")
+
+
 def existing() -> list[str]:
     """Anyone can make a folder of our name in /tmp, so only the user's own count."""
     return [folder for folder in dict.fromkeys(candidates()) if _is_own(folder)]

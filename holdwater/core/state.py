@@ -20,14 +20,19 @@ def folder_for(repo: Repo | None) -> Path:
 
     An agent's commands run now inside its sandbox and now outside, so what one wrote elsewhere is brought along.
     """
-    name = Path("repositories" if repo else "folders", digest.of(str(repo.common_dir if repo else Path.cwd())))
+
+    def under(base: str) -> Path:
+        if repo:
+            return Path(places.for_repository(base, str(repo.common_dir)))
+        return Path(base, "folders", digest.of(str(Path.cwd())))
+
     usual = [repo.common_dir / "holdwater"] if repo else []
     if repo and not places.named() and places.can_write(str(repo.common_dir)):
         folder = usual[0]
     else:
-        folder = cache_folder() / name
-        folder.parent.mkdir(0o700, exist_ok=True)
-    for other in (*usual, *(Path(base, name) for base in places.existing())):
+        folder = under(str(cache_folder()))
+        folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+    for other in (*usual, *map(under, places.existing())):
         if other != folder and other.is_dir():
             _bring(other, folder)
     return folder

@@ -26,11 +26,9 @@ class Project:
 
     def stored(self, kind: str) -> list[str]:
         """The entries of one folder of the state, wherever a sandbox has made the scripts put it."""
-        homes = [f"{self._git_dir}/holdwater"] if self._git_dir else []
-        if others := [f"{base}/repositories" for base in places.existing() if os.path.isdir(f"{base}/repositories")]:
-            from holdwater.core import digest
-
-            homes += [f"{folder}/{digest.of(self._git_dir)}" for folder in others]
+        if not self._git_dir:
+            return []
+        homes = [f"{self._git_dir}/holdwater", *(places.for_repository(b, self._git_dir) for b in places.existing())]
         return [path for home in homes for path in _listed(f"{home}/{kind}")]
 
     def setting(self, key: str) -> str:

@@ -2,27 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path, PurePosixPath
 
 from holdwater.core.errors import Gate, Problem
 from holdwater.core.git import Repo
 from holdwater.core.settings import Command
-from holdwater.review.checkout import paths
+from holdwater.review.checkout import locks, paths
 from holdwater.review.model.records import Entry
 
-_MANIFESTS = {
-    **dict.fromkeys(("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml"), "package.json"),
-    **dict.fromkeys(("bun.lock", "bun.lockb"), "package.json"),
-    **dict.fromkeys(("uv.lock", "poetry.lock", "pdm.lock"), "pyproject.toml"),
-    "Pipfile.lock": "Pipfile",
-    "Cargo.lock": "Cargo.toml",
-    "go.sum": "go.mod",
-    "Gemfile.lock": "Gemfile",
-    "composer.lock": "composer.json",
-    "pubspec.lock": "pubspec.yaml",
-    "mix.lock": "mix.exs",
-    "flake.lock": "flake.nix",
-}
 # Only the comment that opens a file counts: a generator holds the same words in a string further down.
 _OPENING = re.compile(
     r"(?:\s*(?:/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)|\"\"\".*?\"\"\"|(?:#|//|--|;|%|<\?)[^\n]*))*", re.DOTALL
@@ -43,7 +29,7 @@ def explain(repo: Repo, names: Collection[str], rules: Sequence[Command]) -> dic
             found[name] = f"`{rule.run}` writes it"
         elif attribute.get(name) in ("unset", "false"):
             continue
-        elif manifest := manifest_of(name):
+        elif manifest := locks.manifest_of(name):
             found[name] = f"the package manager writes it from {manifest}"
         elif header := _header(repo, name):
             found[name] = f"its header says: {header}"
@@ -56,19 +42,6 @@ def commented_on(repo: Repo, entries: Iterable[Entry], rules: Sequence[Command])
     """The same, for the files that these findings are about."""
     names = (paths.inside(repo.root, entry.finding.path or "") for entry in entries if entry.finding.is_comment)
     return explain(repo, {name for name in names if name}, rules)
-
-
-def manifest_of(name: str) -> str | None:
-    path = PurePosixPath(name)
-    return str(path.with_name(_MANIFESTS[path.name])) if path.name in _MANIFESTS else None
-
-
-def locks_of(root: Path, manifest: str) -> list[str]:
-    """Beside it, or in the nearest workspace above."""
-    path = PurePosixPath(manifest)
-    names = [lock for lock, source in _MANIFESTS.items() if source == path.name]
-    found = ([str(folder / name) for name in names if (root / folder / name).is_file()] for folder in path.parents)
-    return next(filter(None, found), [])
 
 
 def refusal(made: dict[str, str], fault: str, step: str) -> Problem:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from holdwater.core import cli, settings, text
 from holdwater.core.errors import BadInput, Gate
-from holdwater.review.checkout import generated, paths, worktree
+from holdwater.review.checkout import generated, locks, paths, worktree
 from holdwater.review.checkout.worktree import Tree
 from holdwater.review.fixing.workspace import Workspace
 from holdwater.review.model.records import Entry
@@ -103,9 +103,9 @@ def _is_unsettled(draft: Draft, path: str) -> bool:
 def _refuse_hand_edits(draft: Draft, changed: list[str]) -> None:
     """Where no rule rebuilds a generated file, nothing can show that its change is a generator's."""
     files, planned = set(draft.files), {path for entry in draft.group for path in entry.files}
-    locks = {path for path in changed if generated.manifest_of(path) in files}
-    locks |= set(filter(generated.manifest_of, planned))
-    unruled = [path for path in changed if not draft.is_output(path) and path not in locks]
+    locked = {path for path in changed if locks.manifest_of(path) in files}
+    locked |= set(filter(locks.manifest_of, planned))
+    unruled = [path for path in changed if not draft.is_output(path) and path not in locked]
     if made := generated.explain(draft.space.repo, unruled, ()):
         raise generated.refusal(made, "was changed by hand", "Undo that, or leave it out with --without PATH.")
 

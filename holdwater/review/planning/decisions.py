@@ -8,7 +8,7 @@ from holdwater.core import cli, digest, files, secrets, strict_yaml
 from holdwater.core.errors import BadInput, Gate
 from holdwater.core.strict_yaml import Node
 from holdwater.core.values import Limits
-from holdwater.review.checkout import commits, generated, paths
+from holdwater.review.checkout import commits, generated, locks, paths
 from holdwater.review.model.records import LONGEST_REASON, Entry, Finding
 from holdwater.review.state.fetched import Fetched
 from holdwater.review.state.session import Session
@@ -116,13 +116,13 @@ def _with_files(entry: Entry, fields: dict[str, Node], node: Node, session: Sess
         named = named or commits.files_of(repo, sha)
     if not named and entry.finding.path:
         named = [_file(repo.root, entry.finding.path, node)]
-        if generated.manifest_of(named[0]) and (made := generated.explain(repo, named, ())):
+        if locks.manifest_of(named[0]) and (made := generated.explain(repo, named, ())):
             step = "Put its manifest in `files`; or name it there, if the package manager is to write it anew."
             raise generated.refusal(made, "is not planned unasked", step)
-    locks = [lock for name in named for lock in generated.locks_of(repo.root, name) if not sha]
-    locks = [lock for lock in locks if not repo.attempt("check-ignore", "-q", "--", lock).ok]
+    locked = [lock for name in named for lock in locks.of(repo.root, name) if not sha]
+    locked = [lock for lock in locked if not repo.attempt("check-ignore", "-q", "--", lock).ok]
     group = fields["group"].text().strip() if "group" in fields else ""
-    return entry._replace(files=tuple(dict.fromkeys([*named, *locks])), group=group, commit=sha)
+    return entry._replace(files=tuple(dict.fromkeys([*named, *locked])), group=group, commit=sha)
 
 
 def _file(root: Path, name: str, node: Node) -> str:

@@ -7,7 +7,7 @@ from holdwater.core.errors import Gate
 from holdwater.core.git import Repo
 from holdwater.core.settings import Load, Settings
 from holdwater.core.values import CommitFormat
-from holdwater.review.checkout import commits, generated, paths, toolchain
+from holdwater.review.checkout import commits, generated, locks, paths, toolchain
 from holdwater.review.model.records import Entry, Plan
 from holdwater.review.planning import approval
 from holdwater.review.state import branch
@@ -135,7 +135,7 @@ def _rules(session: Session, verify: Sequence[str], load: Load) -> tuple[Setting
     repo = session.repo
     rules = approval.stated(repo.root, verify, load)
     planned = {path for entry in session.open_entries if not entry.commit for path in entry.files}
-    sources = {path for path in planned if not generated.manifest_of(path)}
+    sources = {path for path in planned if not locks.manifest_of(path)}
     if made := generated.explain(repo, sources, rules.regenerate):
         raise generated.refusal(made, "cannot be in the plan", "Put the source in `files`, and assess again.")
     if rules.verify is not None:

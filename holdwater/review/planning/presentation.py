@@ -8,7 +8,7 @@ from holdwater.core import digest, places, text
 from holdwater.core.git import Repo
 from holdwater.core.settings import FILE
 from holdwater.core.values import CommitFormat
-from holdwater.review.checkout import command_line, generated, git_hooks, paths, worktree
+from holdwater.review.checkout import command_line, generated, git_hooks, locks, paths, worktree
 from holdwater.review.model.records import Entry, Plan
 from holdwater.review.planning import confirm, message, replies
 from holdwater.review.state import branch
@@ -118,7 +118,7 @@ def _about_fixes(session: Session, plan: Plan, groups: list[list[Entry]]) -> Ite
         yield "No formatter, linter or test was found, so nothing verifies the fixes. Name one: assess --verify CMD."
     made = generated.commented_on(session.repo, entries, rules.regenerate)
     outputs = [glob for rule in rules.regenerate for glob in rule.outputs]
-    if stuck := [path for path in made if not (paths.matches(path, outputs) or generated.manifest_of(path))]:
+    if stuck := [path for path in made if not (paths.matches(path, outputs) or locks.manifest_of(path))]:
         yield f"Nothing rebuilds the generated {text.some(stuck)}, under review: add `regenerate` to {FILE}."
     untaught = [entry.id for entry in entries if entry.teaches and not entry.prevent]
     if untaught and not plan.by_hand:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from holdwater.core import cli, text
-from holdwater.review.checkout import generated
+from holdwater.review.checkout import locks
 from holdwater.review.model.records import Blocker, Entry
 from holdwater.review.planning import approval
 from holdwater.review.state.session import Session
@@ -32,9 +32,9 @@ def next_step(session: Session) -> str:
 
 def _fix(group: list[Entry]) -> str:
     planned = {path for entry in group for path in entry.files}
-    locks = set(filter(generated.manifest_of, planned))
-    files = text.some(planned - locks) or "the source"
-    files += f", and let the package manager update {text.some(locks)}" if locks else ""
+    locked = set(filter(locks.manifest_of, planned))
+    files = text.some(planned - locked) or "the source"
+    files += f", and let the package manager update {text.some(locked)}" if locked else ""
     subject = [] if any(entry.subject for entry in group) else ["-m", "SUBJECT"]
     lesson = ["--prevent", "TEXT"] if any(entry.teaches and not entry.prevent for entry in group) else []
     command = cli.command("commit", next(entry.id for entry in group if entry.waiting), *subject, *lesson)
