@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 
 import pytest
@@ -12,6 +13,17 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# What the machine needs to start programs and to reach the package index, and the tests' own switches.
+INHERITED = (
+    r"(?i)PATH|PATHEXT|SYSTEMROOT|COMSPEC|LANG|LC_.*|\w*LD_LIBRARY_PATH|PYENV_.*|PYTEST_.*|\w*_PROXY|SSL_CERT_.*"
+    r"|UV_(?!RUN).*|HOLDWATER_(?:SCHEMA|ROUTES|INDEX|EXAMPLES|WALL)"
+)
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a test often waits for a child or a timeout."""
+    return (os.cpu_count() or 1) + 1
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _sealed_environment(tmp_path_factory):
@@ -23,11 +35,9 @@ def _sealed_environment(tmp_path_factory):
     )
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(
-                ("GIT_", "GH_", "GITHUB_", "XDG_", "CLAUDE", "CODEX_", "MEMORY_FILE", "UV_RUN", "HOLDWATER_STATE")
-            ):
+            if not re.fullmatch(INHERITED, name):
                 patch.delenv(name)
-        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # as most users have it, and faster
+        patch.setenv("LANGUAGE", "C")  # git and argparse speak English, and look for no translation
         for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
             patch.setenv(name, str(home))
         patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("tmp")))  # for what killed scripts leave behind

@@ -79,21 +79,19 @@ def test_the_skills_steps_record_recall_and_triage(project):
     assert "Export lost its last page" in shell(project, report)
 
 
-def test_the_readmes_commands_run_and_its_transcript_is_the_demos(folder):
-    set_up, tests, *others = (line for block in blocks(README, "sh") for line in block.splitlines())
-    ci = (ROOT / ".ci/run").read_text()
-    assert tests in ci and set_up.startswith('python3 -m venv .venv && .venv/bin/pip install -q -e ".[test]" && ')
-    folder.env["HOME"] = str(folder.path)
+def test_the_readmes_commands_run(folder):
+    """tests/install runs the demo, and compares it with the README's transcript."""
+    set_up, tests, install, verify, triage = (line for block in blocks(README, "sh") for line in block.splitlines())
+    make, fill, demo = set_up.split(" && ")
+    assert (make, fill) == ("python3 -m venv .venv", '.venv/bin/pip install -q -e ".[test]"')
+    assert demo == ".venv/bin/python resolver.py --demo" and tests in (ROOT / ".ci/run").read_text()
 
     def run(line, expect=0):
         return shell(folder, f"cd '{ROOT}'; {line.replace('.venv/bin/python', sys.executable)}", expect)
 
-    (transcript,) = blocks(README, "text")
-    parts = map(re.escape, transcript.split("...\n"))
-    assert re.search(".*".join(parts), run(set_up.split(" && ")[-1]), re.DOTALL)
-    install, verify, triage = others
-    assert ".claude/skills/holdwater" in run(install)
     assert "FAIL" in run(verify, expect=1) and "What keeps going wrong" in run(triage)
+    folder.env["HOME"] = str(folder.path)
+    assert ".claude/skills/holdwater" in run(install)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.relative_to(ROOT).as_posix())

@@ -67,32 +67,44 @@ def test_the_wheel_has_one_top_level_module_and_the_whole_skill(wheel):
     }
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_installed_command_runs_the_demo(source, wheel, folder, tmp_path, origin):
-    python = python_with_dependencies(tmp_path / "env")
-    package = wheel if origin == "wheel" else f"holdwater @ git+{source.as_uri()}"
+def installed(package, folder):
+    """The `holdwater` command of a new environment."""
+    python = python_with_dependencies(folder)
     offline = ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache", "--no-config"]
-    call(sys.executable, "-m", "uv", "pip", "install", "--python", python, *offline, package, cwd=tmp_path)
+    call(sys.executable, "-m", "uv", "pip", "install", "--python", python, *offline, package, cwd=folder)
+    return python.with_name("holdwater")
+
+
+def test_the_installed_command_runs_the_demo(wheel, folder, tmp_path):
+    command = installed(wheel, tmp_path / "env")
     folder.write("config.py", "raise SystemExit('the user has a config.py too')")
-    command = python.with_name("holdwater")
     demo = json.loads(call(command, "resolve", "--demo", "--json", cwd=folder.path))
     assert len(demo["commits"]) == 2 and demo["commits"][0] in demo["replies"][0]["body"]
     assert "usage: holdwater verify" in call(command, "verify", "--help", cwd=folder.path)
     assert "holdwater resolve fetch" in call(command, "resolve", "status", cwd=folder.path)
     assert "invalid choice" in call(command, "mend", cwd=folder.path, expect=2)
-    if origin == "wheel":
-        call(command, "install", "--user", "--to", "agents", cwd=folder.path, HOME=str(tmp_path))
-        script = tmp_path / ".agents/skills/holdwater/incident_triage.py"
-        diary = script.with_name("examples") / "diary/diary.json"
-        assert "inc-3" in call(bare_python(tmp_path / "bare"), script, diary, cwd=folder.path)
+    call(command, "install", "--user", "--to", "agents", cwd=folder.path, HOME=str(tmp_path))
+    script = tmp_path / ".agents/skills/holdwater/incident_triage.py"
+    diary = script.with_name("examples") / "diary/diary.json"
+    assert "inc-3" in call(bare_python(tmp_path / "bare"), script, diary, cwd=folder.path)
 
 
-def test_the_copied_folder_runs_the_demo_or_says_how_to_set_it_up(source, folder, tmp_path):
+def test_a_git_url_installs_what_the_wheel_does(source, wheel, folder, tmp_path):
+    command = installed(f"holdwater @ git+{source.as_uri()}", tmp_path / "env")
+    packages, archive = next(tmp_path.glob("env/lib/python*/site-packages")), zipfile.ZipFile(wheel)
+    expected = {name: archive.read(name) for name in archive.namelist() if name.startswith("holdwater/")}
+    assert {f"holdwater/{name}": data for name, data in Project(packages / "holdwater").contents().items()} == expected
+    assert "holdwater resolve fetch" in call(command, "resolve", "status", cwd=folder.path)
+
+
+def test_the_copied_folder_runs_the_readmes_demo_or_says_how_to_set_it_up(source, folder, tmp_path):
     script = source / "resolver.py"
     assert "pip install" in call(bare_python(tmp_path / "bare"), script, "--demo", cwd=folder.path, expect=2)
     shown = call(python_with_dependencies(tmp_path / "env"), script, "--demo", cwd=folder.path)
     results = shown.partition("What the demo made")[2]
     assert results.count(" fix: ") == 2 and results.count("<!-- holdwater:v1") == 4 and folder.contents() == {}
+    transcript = re.search(r"(?s)```text\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[1]
+    assert re.search(".*".join(map(re.escape, transcript.split("...\n"))), shown, re.DOTALL)
 
 
 def test_install_is_ready_to_run_updates_and_never_overwrites_an_edit_unasked(source, project, tmp_path):
