@@ -60,7 +60,7 @@ def _in_our_hands(pr: PullRequest, here: Here) -> Iterator[Blocker]:
         waiting = text.count(here.findings, "finding or unsure line", "findings or unsure lines")
         yield Blocker("findings", f"{waiting} to answer.")
     if here.unpushed:
-        yield Blocker("unpushed", "This branch has commits that are not pushed.")
+        yield Blocker("unpushed", "A commit or a planned change of yours is not pushed yet.")
     if pr.merge.draft:
         yield Blocker("draft", "It is a draft.")
 

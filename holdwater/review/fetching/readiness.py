@@ -27,7 +27,9 @@ def observe(session: Session, pr: PullRequest, sifted: Sifted, patience: float) 
     numbers = {blockers.id_of(check): check.number for check in blockers.failing(pr)}
     rerunning = [id for id, number, at in watch.reruns if numbers.get(id) == number and now < at + patience]
     findings = sum(not item.closed for item in sifted.items) + len(sifted.unsure)
-    return Here(findings, sifted.awaited, *_unpushed_and_lagging(session, pr.head.sha), awaited, rerunning, is_recent)
+    unpushed, lagging = _unpushed_and_lagging(session, pr.head.sha)
+    unmade = any(entry.waiting and entry.finding.kind == "new" for entry in session.open_entries)
+    return Here(findings, sifted.awaited, unpushed or unmade, lagging, awaited, rerunning, is_recent)
 
 
 def failing(pr: PullRequest, here: Here) -> list[Check]:

@@ -39,6 +39,14 @@ def test_feedback_a_failure_and_a_closed_pull_request_end_the_wait(shop):
     assert waited(shop)[0] == "closed"
 
 
+def test_it_is_not_ready_while_a_change_that_nobody_asked_for_is_only_planned(shop):
+    shop.fetch()
+    shop.approve({"new": "changelog", "decision": "address", "reason": "Users ask.", "files": ["CHANGES.md"]})
+    assert waited(shop) == ("blocked", ["unpushed"])
+    shop.resolver("abort")
+    assert waited(shop) == ("ready", [])
+
+
 def test_it_is_not_ready_before_the_pushed_heads_checks_have_reported(shop):
     old = shop.head
     for name in ("lint", "test"):
