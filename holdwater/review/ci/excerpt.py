@@ -57,7 +57,7 @@ class Explained(NamedTuple):
 
 
 def explain(steps: Sequence[Step]) -> Explained:
-    lines = [line.rpartition("\r")[2].rstrip() for step in steps for line in _masked_keys(step.output).split("\n")]
+    lines = [line.rstrip() for step in steps for line in _masked_keys(step.output).split("\n")]
     lines = [line.removeprefix("##[group]") for line in _without_repeats(lines) if _TELLS.match(line)]
     signs = dict(_signs(lines))
     chosen = _choose(lines, signs)

@@ -1,6 +1,7 @@
 """Finds the steps that failed in a CI log of any size, in one pass and in bounded memory."""
 
 import codecs
+import io
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ _CLUES = ("error:", "Error:", "ERROR", "error[", "FAIL", "panic", "fatal:", "Exc
 _NOISE = re.compile(
     r"(?m)^(?:[^\t\n]{0,200}\t[^\t\n]{0,200}\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?"  # times, after gh's columns
     r"|(?:\x1b|\^\[|␛)\[[0-?]*[ -/]*[@-~]"  # colours, which some tools print with the escape spelled out
-    r"|\ufeff|\r+$"
+    r"|\ufeff"
 )
 CUT = "[Lines of the log were left out here.]"
 
@@ -80,7 +81,8 @@ def _chunks(log: IO[bytes]) -> Iterator[str]:
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if data.startswith((b"PK\x03\x04", b"\x1f\x8b")) or (not wide and data[:4096].count(0) > 40):
         raise BadInput("The log is not text.", "Unpack it if it is an archive, and give one job's log.")
-    decoder, rest = codecs.getincrementaldecoder("utf-16" if wide else "utf-8")("replace"), ""
+    characters = codecs.getincrementaldecoder("utf-16" if wide else "utf-8")("replace")
+    decoder, rest = io.IncrementalNewlineDecoder(characters, translate=True), ""
     while data:
         text = rest + decoder.decode(data)
         end = text.rfind("\n") + 1 or len(text)

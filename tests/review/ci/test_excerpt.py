@@ -23,10 +23,11 @@ def test_the_cause_is_found_far_above_the_end_with_its_command_and_place():
     assert "assert 3 == 2" in found.excerpt and "PASS" not in found.excerpt and "clean-up" not in found.excerpt
 
 
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_log_is_the_same_however_it_was_saved(encoding):
+def test_a_log_is_the_same_however_it_was_saved(encoding, end):
     log = job("make test", ASSERTION)
-    assert explain(log.replace("\n", "\r\n").encode(encoding)) == explain(log)
+    assert explain(log.replace("\n", end).encode(encoding)) == explain(log)
 
 
 def test_a_log_saved_with_gh_run_view_is_read_without_its_columns():
