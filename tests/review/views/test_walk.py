@@ -1,9 +1,12 @@
 """The walk by hand, through a pseudo-terminal."""
 
 import os
+import signal
 import sys
+import time
 
 import pexpect
+import psutil
 import pytest
 
 from tests.support.checkout import FIXED
@@ -17,6 +20,8 @@ def start(shop):
     def spawn(columns=100):
         env = {**os.environ, **shop.env, "TERM": "xterm", "NO_COLOR": "1"}
         arguments = {"cwd": shop.path, "env": env, "encoding": "utf-8", "dimensions": (50, columns), "timeout": 60}
+        # A shell starts a background job with Ctrl-C ignored, and its children inherit that.
+        arguments["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         children.append(pexpect.spawn(sys.executable, [str(ROOT / "resolver.py")], **arguments))
         children[-1].delaybeforesend = None
         return children[-1]
@@ -51,6 +56,8 @@ def test_a_person_walks_from_the_comments_to_the_replies_and_can_stop_midway(sho
     shown = talk(child, ("decision >", "x"), ("decision >", "a"), ("(optional)", "In cents."), ("[cart.py]", ""))
     assert "Use [bold]cents." in shown and "PRICE" in shown and "Type one of" in shown and "\x1b[2J" not in shown
     child.expect_exact("decision >")
+    while psutil.Process(child.pid).status() == psutil.STATUS_RUNNING:  # readline misses a signal sent before it waits
+        time.sleep(0.01)
     child.sendintr()
     assert ending(child)[0] == 130
 
