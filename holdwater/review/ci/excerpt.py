@@ -16,10 +16,12 @@ _WORDS = re.compile(
 )
 # From the surest sign down: a line that states an error, a verdict on one test, a word of trouble.
 _SIGNS = (
-    r"^##\[error\]|^\s*E {2,}\S|(?i:\b(?:error|fatal|panic)(?: ?\[?[A-Z]+\d+\]?)?:\s*\S)|\bpanicked\b"
-    r"|\w(?:Error|Exception|Failure)(?: \[\w+\])?(?::|$)|^\W*(?:ERROR|FATAL)\b|^\s*error\s|\s\s+error\s\s",
+    r"^##\[error\]|^\s*E {2,}\S|(?i:\b(?:error|fatal|panic)(?: ?\[?[A-Z]+\d+\]?)? ?:\s*\S)|\bpanicked\b"
+    r"|\w(?:Error|Exception|Failure)(?: \[\w+\])?(?::|$)|^\W*(?:ERROR|FATAL)\b|^\s*error\s|\s\s+error\s\s"
+    r"|^\s*\[error\]|(?:Failure|Assertion):(?: |$)",
     r"\bFAIL(?:ED|URE)?\b|^\s*(?:[✕✖✗×●❌] |not ok\b)",
-    r"(?i)\b(?:errors?|fail(?:ed|ure|s)?|not found|no such|unable to|cannot|timed out|mismatch|denied|expected)\b",
+    r"(?i)\b(?:errors?|fail(?:ed|ure|s)?|not (?:found|defined)|no such|unable to|cannot|timed out|mismatch|denied"
+    r"|expected)\b",
 )
 # Not a rule of dashes, the runner's own remarks, or a test that starts or passes.
 _TELLS = re.compile(
@@ -28,11 +30,12 @@ _TELLS = re.compile(
 )
 _PASSING = re.compile(
     r"(?i)^\W*(?:pass(?:ed)?|ok|skip(?:ped)?|run|cont|pause|compiling|download\w*|at|warn(?:ing)?|debug|info)\b"
-    r"|[✓✔√]|(?:\.\.\. | )(?:ok|passed|skipped|ignored|xfail)\b(?! in|,|;)|\b0 (?:errors|fail)|\bwarning:"
+    r"|[✓✔√]|(?:\.\.\. | )(?:ok|passed|skipped|ignored|xfail)\b(?! in|,|;)|\b0 (?:errors|fail)|\bwarning:|^[$+] "
 )
 _SAYS_ONLY_THAT = re.compile(r"(?i)\bexit(?:ed)?(?: with)? (?:code|status)\W*\d+\W*$|\*\*\* .*Error \d+$")
 _INFRASTRUCTURE = re.compile(
     r"(?i)\b50[234]\b.{0,20}(?:gateway|unavailable|time-?out)|\b429 too many|toomanyrequests|rate limit exceeded"
+    r"|(?:error|status|HTTP\S*|code)[: =]{1,3}50[234]\b"
     r"|TLS handshake timeout|i/o timeout|connection (?:reset|timed out)|E(?:CONNRESET|TIMEDOUT|AI_AGAIN)\b"
     r"|could not resolve host|temporary failure in name resolution|no space left on device"
     r"|runner has received a shutdown signal|lost communication with the server"
@@ -70,7 +73,9 @@ def explain(steps: Sequence[Step]) -> Explained:
     best = min((signs.get(at, _LEAST) for at in chosen), default=_LEAST)
     telling = {re.sub(r"\d+", "", chosen[at]) for at in chosen if signs.get(at, _LEAST) <= max(best, 1)}
     gist = digest.of(sorted(telling)) if best < _LEAST else ""
-    return Explained(command, excerpt, *_place(stated), _cause(excerpt, best < 2), gist)
+    cause = _cause(excerpt, best < 2)
+    path, line = _place([] if cause == "infrastructure" else stated)
+    return Explained(command, excerpt, path, line, cause, gist)
 
 
 def _masked_keys(output: str) -> str:

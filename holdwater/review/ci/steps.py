@@ -53,9 +53,9 @@ class _Open:
 
 
 def _without_clean_up(output: str) -> str:
-    """It follows the last error, whose message ends at the next tag."""
+    """It follows the last error, whose message ends at the next tag. With no tags, it follows the failed command."""
     if (last := output.rfind(_ERROR)) < 0:
-        return re.split("(?m)^Post job cleanup", output, maxsplit=1)[0]
+        return re.split(r'(?m)^Post job cleanup|(?<=" exited with )[1-9]\d*\.$', output, maxsplit=1)[0]
     return output[:last] + re.split(r"\n##\[|\nPost job cleanup", output[last : last + 2000], maxsplit=1)[0]
 
 

@@ -49,6 +49,29 @@ def test_a_test_that_fails_with_a_networks_words_is_not_called_infrastructure(ou
     assert explain(job("make", output)).cause == cause
 
 
+def test_a_server_that_is_down_is_no_fault_of_the_file_that_called_it():
+    found = explain(job("make", "fatal: unable to reach the mirror: status 503\n  at Clone.run(Clone.java:88)"))
+    assert (found.cause, found.path) == ("infrastructure", None)
+
+
+def words(count, line):
+    return "".join(line.format(str(n).translate(str.maketrans("0123456789", "abcdefghij"))) for n in range(count))
+
+
+@pytest.mark.parametrize(
+    "reason", ["[error] the pager is short", "Failure: the pager is short", "cc : error : no pager"]
+)
+def test_a_stated_error_outranks_lines_that_only_hold_the_word(reason):
+    noise = words(200, "the check {} would fail if it were on\n")
+    assert reason in explain(f"{noise}{reason}\n{noise.replace('check', 'rule')}").excerpt
+
+
+def test_a_log_without_tags_ends_with_the_command_that_failed():
+    clean_up = words(200, "Error: nothing to upload for {}\n")
+    found = explain(f'$ make\nno such flag: -z\nThe command "make" exited with 2.\n{clean_up}').excerpt
+    assert "no such flag" in found and "upload" not in found
+
+
 def test_a_cause_that_is_megabytes_above_the_end_is_still_found():
     filler = "".join(f"copied file {n} of the assets to the stage\n" for n in range(150_000))
     assert "assert 3 == 2" in explain(f"{filler[: 2**20]}\n{ASSERTION}\n{filler}").excerpt
