@@ -89,11 +89,12 @@ def fix(draft: Draft, options: argparse.Namespace) -> Draft:
     from holdwater.review.fixing.draft import require_no_weakening, settle_files
 
     settle_files(draft)
+    draft = suggestion.apply(draft) if options.suggestion else draft
     if any(entry.finding.kind == "check" for entry in draft.group):
         from holdwater.verify.probes import tamper
 
         draft = require_no_weakening(draft, tamper.weakenings(draft.space.repo.root, draft.files), options.weakens)
-    return suggestion.apply(draft) if options.suggestion else draft
+    return draft
 
 
 def regenerate(draft: Draft) -> Draft:

@@ -49,6 +49,22 @@ class Project(NamedTuple):
     megabytes: tuple[float, float] | None = None  # the most that one process may hold in memory, and write to a file
 
 
+def import_roots(root: Path, changed: Collection[str]) -> list[Path]:
+    """The folders from which the changed Python is imported."""
+    roots = []
+    for folder in (Path(name).parent for name in changed if name.endswith(".py")):
+        if "src" in folder.parts and not (root / "src/__init__.py").exists():
+            folder = Path(*folder.parts[: folder.parts.index("src") + 1])
+        while folder.name and (root / folder / "__init__.py").exists():
+            folder = folder.parent
+        roots.append(folder)
+    return [
+        folder
+        for folder in dict.fromkeys(roots)
+        if not any(path.stem in sys.stdlib_module_names for path in (root / folder).glob("*.py"))
+    ]
+
+
 class Stop(NamedTuple):
     by: str  # wall, memory or file
     line: str
@@ -151,7 +167,7 @@ class Copy:
             if content is not None:
                 path.write_bytes(content)
                 path.chmod(mode)
-                self._stamp(path)
+                self.stamp(path)
 
     def reset(self) -> None:
         """Build caches stay, or a compiled project would be built from nothing for every mutant."""
@@ -171,7 +187,7 @@ class Copy:
                 mirror.link(path, original)
             else:
                 self._source.copy_file(original, self.root)
-                self._stamp(path)
+                self.stamp(path)
         if touched:
             self._clean = self._survey()
 
@@ -199,7 +215,7 @@ class Copy:
                     if not file.is_symlink() and file.is_file() and b"\0" not in (content := file.read_bytes()):
                         file.write_bytes(content.replace(bytes(self._project.root), bytes(self.root)))
 
-    def _stamp(self, path: Path) -> None:
+    def stamp(self, path: Path) -> None:
         """Compilers' caches go by size and whole seconds, so each version of a file gets a later second."""
         if path.is_file() and not path.is_symlink():
             self._clock = max(self._clock, int(time.time())) + 1

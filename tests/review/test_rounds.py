@@ -99,6 +99,14 @@ def test_a_checks_fix_may_not_weaken_a_test_without_a_reason(shop):
     assert "The count moved to the client." in shop.git("log", "-1")
 
 
+def test_nor_may_a_suggestion_in_the_same_commit(shop):
+    shop.land({"test_pager.py": TEST, ".holdwater.yaml": "verify: []"})
+    shop.pull.check("test", log=job("pytest", ASSERTION))
+    shop.pull.thread("```suggestion\n    pass\n```", "test_pager.py", 4)
+    shop.approve({"ids": [*shop.fetch(), checks(shop)["test"]], "decision": "address", "group": "both"})
+    assert "weakens" in shop.resolver("commit", *shop.fetch(), "--suggestion", expect=3).err
+
+
 def test_a_change_that_nobody_asked_for_and_one_that_is_already_made(shop):
     thread = shop.pull.thread("Off by one.")
     sha = shop.commit("Round up", {"pager.py": FIXED})

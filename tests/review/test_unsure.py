@@ -126,3 +126,20 @@ def test_the_manuals_example_runs_as_it_is_shown(shop):
     assert shop.resolver("fetch").out.startswith(listing)
     plan = json.loads(shop.resolver("assess", "-", "--json", stdin=decisions).out)
     assert len(plan["commits"]) == 2 and "netlify" not in shop.resolver("fetch").out
+
+
+@pytest.mark.parametrize("opening", ["> [!IMPORTANT]", "> **Note**"])
+def test_a_request_in_an_alert_is_no_quote(shop, opening):
+    body = f"LGTM\n\n{opening}\n> Drop the debug route."
+    shop.pull.review("maya", body, state="APPROVED")
+    thread = shop.pull.thread("Off by one.", resolved=True, resolved_by="maya")
+    shop.pull.reply(thread, "sam", body)
+    listing = shop.json("fetch")
+    assert "debug route" in listing["items"][0]["text"] and "debug route" in listing["unsure"][0]["excerpt"]
+
+
+def test_whoever_resolves_a_thread_does_not_speak_for_a_third_person(shop):
+    thread = shop.pull.thread("Rename it.", resolved=True, resolved_by="maya")
+    shop.pull.reply(thread, "sam", "The importer uses the old name.")
+    shop.pull.reply(thread, "maya", "Thanks")
+    assert "importer" in shop.json("fetch")["unsure"][0]["excerpt"]

@@ -29,7 +29,7 @@ def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:
     """The command for these files, or None if it does not apply to them."""
     wanted = command.paths or _own_kind(command.run)
     matching = [path for path in files if not wanted or paths.matches(path, wanted)]
-    if wanted and not matching:
+    if command.paths and not matching:
         return None
     if "{files}" not in command.run:
         return command.run
@@ -38,7 +38,16 @@ def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:
     quoted = text.shell_words(*names)
     if quoted != " ".join(names) and _is_quoted(command.run):
         raise BadInput.worded("files_in_quotes", command.run)
-    return command.run.replace("{files}", quoted) if names else None
+    return command.run.replace("{files}", quoted) if names else _the_rest(command.run)
+
+
+def _the_rest(line: str) -> str | None:
+    """With no file for the steps that take files, a block's other steps still run."""
+    parts = re.split(r"(&&|(?<!\\)\n)", line)
+    is_all = all("{files}" in part or re.match(r"\s*(?:cd |#|$)", part) for part in parts[::2])
+    if is_all or re.search(r"\b(?:done|fi|esac)\b", line):  # a loop or a test cannot lose its first line
+        return None
+    return "".join(" true " if "{files}" in part else part for part in parts)
 
 
 def _is_quoted(line: str) -> bool:

@@ -70,6 +70,8 @@ class History:
         trailer, stamps = f"{self._style.item_trailer}: {entry.mark}", {fix.stamp for fix in entry.fixes}
         found = [commit for commit in self.commits if trailer in commit.lines or commit.stamp in stamps]
         alive = [commit for commit in found if not self.is_undone(commit.fix)]
+        if alive and found[-1] not in alive and self._cancel_out(found[-1], alive[0]):
+            return []
         is_rewritten = alive and entry.fixes and all(commit.sha != entry.fixes[-1].sha for commit in alive)
         return [] if is_rewritten and self._is_gone(entry, found, alive) else alive[::-1]
 
@@ -81,6 +83,11 @@ class History:
         if self.is_undone(commit.fix):
             raise Gate(f"{sha[:7]} was undone later on this branch.", "Make the fix again, and commit that.")
         return commit
+
+    def _cancel_out(self, first: Commit, last: Commit) -> bool:
+        """A follow-up that only takes the fix back is no fix."""
+        touched = map(git.literal, {*files_of(self._repo, first.sha), *files_of(self._repo, last.sha)})
+        return self._repo.attempt("diff-tree", "-r", "--quiet", f"{first.sha}^", last.sha, "--", *touched).ok
 
     def _is_gone(self, entry: Entry, found: list[Commit], alive: list[Commit]) -> bool:
         """The newest fix was rebased, amended, squashed or dropped. Where its stamp cannot tell, its content does."""
@@ -104,7 +111,7 @@ class History:
     def _is_undone(self, fix: Fix) -> bool:
         """By a revert's message, or by content, which also sees an undoing by hand."""
         applied = self._applied(fix.sha)
-        lost = applied is False or (applied is None and self._was_merged_away(fix.sha))
+        lost = applied is False or (applied is None and self._is_back_as_it_was(fix.sha))
         return self._is_reverted(fix) or (lost and not self._was_renamed(fix.sha))
 
     def _is_reverted(self, fix: Fix) -> bool:
@@ -119,18 +126,20 @@ class History:
                 return True
         return False
 
-    def _was_merged_away(self, sha: str) -> bool:
-        """None of its new lines is left, and no later commit but a merge has touched their files."""
-        touched = [git.literal(path) for path in files_of(self._repo, sha)]
-        later = ("--no-merges", "--full-history", "--ancestry-path", f"{sha}..{self.tip}", "--", *touched)
-        if not touched or self._repo.git("rev-list", *later):
+    def _is_back_as_it_was(self, sha: str) -> bool:
+        """None of its new lines is left, and either its old lines are back or only a merge has touched its files."""
+        touched = ("--", *map(git.literal, files_of(self._repo, sha)))
+        (added, removed), (back, gone) = self._lines("--root", sha, *touched), self._lines(sha, self.tip, *touched)
+        if not (added or removed) or not added <= gone:
             return False
-        added = self._lines("+", "--root", sha, "--", *touched)
-        return bool(added) and added <= self._lines("-", sha, self.tip, "--", *touched)
+        later = ("--no-merges", "--full-history", "--ancestry-path", f"{sha}..{self.tip}", *touched)
+        return (bool(removed) and removed <= back) or (bool(added) and not self._repo.git("rev-list", *later))
 
-    def _lines(self, sign: str, *what: str) -> set[str]:
-        patch = self._repo.git("diff-tree", "-p", "--unified=0", *what).split("\n")
-        return {line[1:] for line in patch if line[:1] == sign and line[:4] != f"{sign * 3} " and line[1:].strip()}
+    def _lines(self, *what: str) -> tuple[set[str], set[str]]:
+        """Those that a change adds, and those that it removes. A line that only moves is neither."""
+        patch = self._repo.git("diff-tree", "-p", "--unified=0", *what)
+        added, removed = (set(re.findall(rf"(?m)^[{sign}](?![{sign}]{{2}} )(.*\S.*)", patch)) for sign in "+-")
+        return added - removed, removed - added
 
     def _was_renamed(self, sha: str) -> bool:
         moves = self._repo.names("diff-tree", "-r", "-M", "--name-status", "--diff-filter=R", sha, self.tip)

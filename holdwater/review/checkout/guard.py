@@ -144,7 +144,8 @@ class Guard:
     def _differs(self, name: str, before: dict[str, Change], now: Tree) -> bool:
         present = now.changes[name].fingerprint if name in now.changes else worktree.fingerprint(self._repo.root / name)
         earlier = before[name].fingerprint if name in before else None
-        return present != earlier and FOLDER not in (present, earlier)
+        is_replaced = earlier not in (None, MISSING, FOLDER) and present == FOLDER and (self._repo.root / name).is_dir()
+        return is_replaced or (present != earlier and FOLDER not in (present, earlier))
 
     def _is_later_edit(self, name: str, until: int) -> bool:
         path = self._repo.root / name
@@ -155,7 +156,7 @@ class Guard:
 
     def _restore(self, names: list[str], before: dict[str, Change]) -> Tree:
         root, clean = self._repo.root, [name for name in names if name not in before]
-        displaced = [self._kept.add(root / name, name) for name in names]
+        displaced = [self._kept.clear_the_way(root, name) or self._kept.add(root / name, name) for name in names]
         if clean:
             self._copied = {name: mark for name, mark in self._copied.items() if name not in clean}
             listed = "".join(f"{name}\0" for name in clean)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 import time
 from pathlib import Path
 
@@ -23,6 +24,15 @@ class Kept:
             target = target.with_name(target.name + "~")
         copy(path, target)
         return True
+
+    def clear_the_way(self, root: Path, name: str) -> bool:
+        """Takes away a folder that stands where this file belongs, or a file where one of its folders does."""
+        in_the_way = [root / parent for parent in Path(name).parents if (root / parent).is_file()]
+        in_the_way += [root / name] if (root / name).is_dir() and not (root / name).is_symlink() else []
+        for path in in_the_way:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, tempfile.mkdtemp(prefix="in-the-way-", dir=self.folder))
+        return bool(in_the_way)
 
     def prune(self) -> None:
         runs = sorted(((run.lstat().st_mtime, run) for run in self.folder.parent.glob("*")), reverse=True)

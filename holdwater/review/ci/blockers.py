@@ -67,7 +67,7 @@ def _in_our_hands(pr: PullRequest, here: Here) -> Iterator[Blocker]:
 
 def _checks(pr: PullRequest, here: Here) -> Iterator[Blocker]:
     if here.lagging:
-        yield Blocker("running", "GitHub does not show the pushed commit yet.", True)
+        yield Blocker("running", "GitHub does not show the pushed commit yet. If this lasts, run `git fetch`.", True)
     elif pr.checks is None:
         yield Blocker("unknown", "The checks could not be read.")
     else:

@@ -69,7 +69,8 @@ class Talk:
         # The user and the agent share a login, so what follows our answer may be the user's objection.
         afterthought = self._answer if markers.is_ours(last.message, self._pr) else remarks.objection(last.point.text)
         if shut and last.login == resolver and not (last.by_bot or afterthought):
-            words = [word for word in words if word.why == _EDITED]
+            has_third = any(w.login != resolver and not (w.by_bot or w.why == _OWN_WORDS) for w in words)
+            words = [word for word in words if word.why == _EDITED or has_third]
         elif resolver not in ("", self._root.login) and not (words or self._closed or self._root.by_bot):
             words = [self._root._replace(why="resolved without an answer")]
         closed = shut or self._closed
@@ -90,7 +91,7 @@ class Talk:
             self._settle(word, commits)
         elif self._marks_fixed(word) and not remarks.DENIES.search(own):
             self._acknowledge(word)
-        elif remarks.is_thanks(said) or not re.search(r"(?m)^(?!>).*\S", said):
+        elif remarks.is_thanks(said) or not (own if is_ours else said).strip():
             return
         elif is_ours and (self._closed or not (said.endswith("review") and remarks.COMMAND.fullmatch(said))):
             self._closed = ANSWERED

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from holdwater.core import cli, digest, process, render, secrets, text, waiting
-from holdwater.core.errors import CheckFailed, Problem
+from holdwater.core.errors import CheckFailed, Gate, Problem
 from holdwater.core.settings import Command
-from holdwater.review.checkout import commits, worktree
+from holdwater.review.checkout import commits, toolchain, worktree
 from holdwater.review.checkout.command_line import line_for
 from holdwater.review.checkout.worktree import Tree
 from holdwater.review.fixing import red_tests, trial
@@ -102,7 +102,7 @@ class Checks:
             raise self.failure(line, ran, step)
         if ran.seconds > _WORTH_A_SECOND_RUN:
             raise self.failure(line, ran, step, render.message("too_slow_to_compare"))
-        (code, were_red), are_red = as_before(), red_tests.named_in(ran.output)
+        (code, were_red), are_red = as_before(), red_tests.named_in(ran.output, line)
         if code == 0:
             raise self.failure(line, ran, step, "It passes without this fix.")
         if were_red and (new := red_tests.new(were_red, are_red)):
@@ -135,7 +135,7 @@ class Checks:
     def _in_a_copy(self, command: Command, files: Sequence[str], without: Before) -> Redness:
         line = functools.partial(line_for, command, files)
         tried = trial.without(self._space, self.tree, without.undone, line, base=without.base)
-        return tried.code, red_tests.named_in(tried.output)
+        return tried.code, red_tests.named_in(tried.output, command.run)
 
 
 def before_commit(draft: Draft) -> tuple[Draft, list[str]]:
@@ -144,6 +144,9 @@ def before_commit(draft: Draft) -> tuple[Draft, list[str]]:
     checks, files = Checks(draft.space, draft.tree), draft.files
     step = "Mend the fix, then run the same command again. Nothing was committed, and the edits are kept."
     commands = draft.space.plan.settings.verify or ()
+    due = toolchain.detect(draft.space.repo.root, draft.also) if draft.also and draft.space.plan.detected else ()
+    if unplanned := {command.folder for command in due} - {"", *(command.folder for command in commands)}:
+        raise Gate.worded("checks_not_planned", unplanned)
     passed = [command.run for command in commands if checks.require(command, files, files, Before(files), step)]
     if passed and draft.left_out:
         draft.space.warnings.say(render.message("checks_saw_more", draft.left_out))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from holdwater.core import cli, settings, text
+from holdwater.core import cli, git, settings, text
 from holdwater.core.errors import BadInput, Gate
 from holdwater.review.checkout import generated, locks, paths, worktree
 from holdwater.review.checkout.worktree import Tree
@@ -75,6 +75,7 @@ def settle_files(draft: Draft) -> None:
     if idle := [name for name in draft.also if not any(paths.under(path, [name]) for path in changes)]:
         raise BadInput(f"--also names {text.some(idle)}, where git sees no change.", "Check the path.")
     _remember_choices(draft, later)
+    _refuse_unseen(draft)
     if mixed := [path for path in baseline.dirty.keys() - baseline.left_out if paths.under(path, draft.wanted)]:
         raise confirm.in_the_way(sorted(mixed), draft.space.plan.id)
     unsettled = [path for path in draft.left_out if _is_unsettled(draft, path) and not paths.under(path, later)]
@@ -92,6 +93,15 @@ def _remember_choices(draft: Draft, later: set[str]) -> None:
         elif paths.under(path, draft.also):
             draft.space.baseline.left_out.pop(path, None)
     draft.space.session.save()
+
+
+def _refuse_unseen(draft: Draft) -> None:
+    """The checks would see an edit to a file that git ignores or passes over, and the commit would lack it."""
+    repo = draft.space.repo
+    if idle := {p for p in draft.wanted - {*draft.tree.changes} if (repo.root / p).is_file() and not draft.drops(p)}:
+        watched = {row[2:] for row in repo.names("ls-files", "-v", "--", *map(git.literal, idle)) if row[0] == "H"}
+        if unseen := idle - watched:
+            raise Gate.worded("unseen_by_git", unseen)
 
 
 def _is_unsettled(draft: Draft, path: str) -> bool:

@@ -35,10 +35,12 @@ def _apply(draft: Draft, entry: Entry) -> None:
     if not path or not paths.under(name, draft.wanted) or draft.space.baseline.is_users(name):
         raise Gate(f"The suggestion is for {finding.path}, which is not a file of this fix.", _BY_HAND)
     mark = worktree.fingerprint(path)
-    if entry.suggested_on not in ("", mark) and (entry.fixes or name in draft.tree.changes):
-        return
     content = path.read_bytes().decode(errors="surrogateescape")
-    lines = anchor.locate(draft.space.repo, finding, anchor.split(content), Fetched(draft.space.session).local_head)
+    now, suggested = anchor.split(content), anchor.split(finding.suggestion or "")
+    lines = anchor.locate(draft.space.repo, finding, now, Fetched(draft.space.session).local_head)
+    was_tried = entry.suggested_on not in ("", mark) and (entry.fixes or name in draft.tree.changes)
+    if was_tried and all(now[at] in suggested for at in lines or ()):  # nothing that it replaces is left
+        return
     if not lines:
         raise Gate(f"The lines at {finding.place} are no longer as the reviewer saw them.", _BY_HAND)
     draft.space.session.record([entry.id], suggested_on=mark)

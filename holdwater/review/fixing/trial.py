@@ -29,7 +29,9 @@ def without(
 ) -> Outcome:
     """`line` gives the command for the copy. With `base`, the commits since then are undone too."""
     repo = space.repo
-    project = copies.Project(repo.root, repo, import_roots=(Path("src"), Path()), keep=space.output_bytes)
+    since = repo.names("diff-tree", "-r", "--name-only", "--no-renames", base, "HEAD") if base else []
+    roots = [Path("src"), Path(), *copies.import_roots(repo.root, [*undone, *since])]
+    project = copies.Project(repo.root, repo, import_roots=roots, keep=space.output_bytes)
     with copies.of(project) as scratch:
         try:
             copy = scratch.copy()
@@ -38,7 +40,9 @@ def without(
         for path in undone:
             copy.own(path)
             worktree.write_committed(repo, path, tree.changes.get(path), copy.root)
-        for path in repo.names("diff-tree", "-r", "--name-only", "--no-renames", base, "HEAD") if base else ():
+            if path not in look_at:  # newer than what was built from the changed version, so that `make` builds again
+                copy.stamp(copy.root / path)
+        for path in since:
             then = repo.attempt("cat-file", "--filters", f"{base}:{path}")
             copy.apply({path: then.stdout.encode(errors="surrogateescape") if then.ok else None})
         if not (command := line(copy.root)):

@@ -1,5 +1,6 @@
 """Whether the user's yes still covers what would run."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,9 +30,15 @@ def is_stale(session: Session, plan: Plan, load: settings.Load) -> bool:
     written = approved._replace(verify=None) if plan.detected else approved
     return (
         (basis(root) != plan.basis and stated(root, plan.verify, load) != written)
-        or (plan.detected and not set(checks) <= set(toolchain.detect(root, {check.folder for check in checks})))
+        or (plan.detected and not _tools(checks) <= _tools(toolchain.detect(root, {check.folder for check in checks})))
         or toolchain.scripts_behind(root, approved.commands) != plan.scripts
     )
+
+
+def _tools(commands: Sequence[Command]) -> set[Command]:
+    """Without what launches them: the first `uv run` makes a .venv, which is then found instead."""
+    launcher = r"\b(?:uv|poetry|pdm) run |\S*venv/(?:bin|Scripts)/"
+    return {command._replace(run=re.sub(launcher, "", command.run)) for command in commands}
 
 
 def show_again() -> str:

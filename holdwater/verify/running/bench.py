@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -58,7 +57,7 @@ class Bench:
             change.root,
             change.repo,
             folder=change.folder.relative_to(change.root),
-            import_roots=_import_roots(change),
+            import_roots=copies.import_roots(change.root, [file.path for file in change.whole if file.role == "code"]),
             shared=_shared(plan, change),
             keep=keep,
             patience=max(budget, _LEAST_PATIENCE),
@@ -208,21 +207,3 @@ def _shared(plan: Plan, change: Change) -> list[Path]:
             fault = "holds the whole project" if folder.is_dir() else "is not a folder"
             raise BadInput(f"`share` names {folder}, which {fault}.", "Name the folders that commands must write to.")
     return folders
-
-
-def _import_roots(change: Change) -> list[Path]:
-    """The folders from which the changed Python is imported."""
-    roots = []
-    for file in change.whole:
-        if file.role == "code" and file.path.endswith(".py"):
-            folder = Path(file.path).parent
-            if "src" in folder.parts and not (change.root / "src/__init__.py").exists():
-                folder = Path(*folder.parts[: folder.parts.index("src") + 1])
-            while folder.name and (change.root / folder / "__init__.py").exists():
-                folder = folder.parent
-            roots.append(folder)
-    return [
-        folder
-        for folder in dict.fromkeys(roots)
-        if not any(path.stem in sys.stdlib_module_names for path in (change.root / folder).glob("*.py"))
-    ]

@@ -86,3 +86,12 @@ def test_every_other_byte_stays(old, new, end, closed, data):
     assert anchor.split(content) == old
     result = suggestion.replaced(content, range(start, stop), "\n".join(new))
     assert result == end.join([*old[:start], *new, *old[stop:]]) + end * closed
+
+
+def test_a_suggestion_that_was_taken_back_by_hand_is_applied_again(shop):
+    shop.land({".holdwater.yaml": "verify: grep -q top pager.py"})
+    _, id = suggested(shop, "C\n", line=3)
+    shop.resolver("commit", id, "--suggestion", expect=1)
+    shop.write("pager.py", f"top\n{LINES}")
+    shop.resolver("commit", id, "--suggestion")
+    assert shop.read("pager.py") == "top\na\nb\nC\nb\nd\n"

@@ -276,3 +276,11 @@ def test_a_checks_by_product_stays_out_of_a_planned_folder(shop):
     (id,) = shop.fetch()
     shop.approve(address(id, files=["src"]), options=("--verify", "echo junk > src/test.log"))
     assert shop.files_in(shop.fix(id, files={"src/a.py": "b\n"})) == ["src/a.py"]
+
+
+@pytest.mark.parametrize(("name", "makes"), [("out", "mkdir out; echo a > out/a"), ("out/a.txt", "echo a > out")])
+def test_a_file_comes_back_though_a_check_swapped_a_file_and_a_folder(shop, name, makes):
+    shop.land({".holdwater.yaml": f"verify: rm -r out; {makes}"})
+    shop.write(name, "my only copy")
+    shop.committed_fix()
+    assert shop.read(name) == "my only copy" and shop.files_in("HEAD") == ["pager.py"]

@@ -123,3 +123,10 @@ def test_a_suite_that_was_already_red_stops_only_a_new_failure(shop, dirty):
 )
 def test_failing_tests_are_named_only_if_the_run_went_on_to_its_end(output, named):
     assert red_tests.named_in(output) == named
+
+
+def test_an_environment_that_appears_after_the_yes_needs_no_second(shop):
+    shop.land({".gitignore": ".venv\n", "pytest.ini": ""})
+    shop.planned_fix()
+    shop.write(".venv/bin/python", "")
+    assert shop.resolver("confirm", shop.json("status")["plan_id"]).code == 0

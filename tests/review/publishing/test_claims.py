@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.checkout import FIXED, address
+from tests.support.checkout import FIXED, PAGER, address
 
 COUNTED = "verify: ['echo >> $RUNS; grep -q PRICE cart.py']"
 
@@ -133,3 +133,14 @@ def test_a_reason_closes_no_issue_and_posts_no_credential(shop):
     stored = "".join(path.read_text() for path in shop.path.glob(".git/holdwater/**/*.*"))
     assert shop.git("log", "-1", "--format=%s") == "fix: see #12 has the rest"
     assert key not in thread.replies[0] + shop.git("log") + stored
+
+
+@pytest.mark.parametrize("by_follow_up", [False, True])
+def test_a_fix_whose_old_line_is_back_is_not_called_fixed(shop, by_follow_up):
+    thread, id, _ = shop.committed_fix()
+    if by_follow_up:
+        shop.fix(id, files={"pager.py": PAGER})
+    else:
+        shop.git("push", "-q")
+        shop.clone("other").land({"pager.py": PAGER.replace("size):", "size=10):")})
+    assert "was undone" in shop.resolver("publish", expect=3).text and not thread.replies
