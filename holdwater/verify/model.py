@@ -123,3 +123,4 @@ class Probed:
     differences: tuple[Difference, ...] = ()
     is_to_be_read: bool = False  # no lead, but only the agent can tell whether the claim explains it
     is_unchanged: bool = False  # old and new agreed on every call to every changed function
+    is_unloaded: bool = False  # the tests could not load the old code

@@ -31,10 +31,10 @@ def roles(label: str) -> tuple[str, ...]:
     """The roles that a label names: none, one, or several for "Root cause and fix"."""
     if len(label) > 70:
         return ()
-    if re.search(r"(?i)[(\[](?:failed|unsuccessful|no effect|did(?:n['’]t| not) (?:work|help))[)\]]", label):
+    if re.search(r"(?i)[(\[](?:failed|reverted|unsuccessful|no effect|did(?:n['’]t| not) (?:work|help))[)\]]", label):
         bare = re.split(r"[(\[]", label)[0]
         return ("failed",) if roles(bare) == ("fix",) else roles(bare)
-    if re.search(r"(?i)[(\[](?:proposed|suggested|planned|pending|todo|not (?:yet )?\w+)[)\]]", label):
+    if re.search(r"(?i)[(\[](?:proposed|suggested|planned|pending|todo|suspected.*|not (?:yet )?\w+)[)\]]", label):
         return ("suggested",) if roles(re.split(r"[(\[]", label)[0]) == ("fix",) else ()
     bare = re.sub(r"[(（].*?[)）]|^\W*(?:[一二三四五六七八九十]+、|[IVX]+\.)", " ", label)
     bare = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", bare).lower()

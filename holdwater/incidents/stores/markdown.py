@@ -47,6 +47,16 @@ def entries(note: Note, warn: Warn) -> Iterator[Entry]:
     whole = entry(note, warn)
     several = [] if whole.kind else _log(note, warn) or _ruled(note, warn) or _rows(note, whole, warn)
     yield from several or [whole]
+    if several and (rest := _beside(note, several)):
+        yield _logged(note, Block(1, "", rest), warn)
+
+
+def _beside(note: Note, several: list[Entry]) -> str:
+    """What stands above a log's first entry, or around its table, may tell of trouble too."""
+    taken = {line for one in several for line in diary.as_text(one.stored).split("\n")}
+    lines = (line for line, is_code in outline.lines(note.body) if not (is_code or outline.heading(line)))
+    rest = "\n".join(line for line in lines if not (line in taken or line.lstrip().startswith("|")))
+    return rest if re.search(r"\w", rest) else ""
 
 
 def entry(note: Note, warn: Warn) -> Entry:
@@ -74,7 +84,7 @@ def _date(name: str, source: str, parts: Parts) -> str | None:
 
 def _kind(note: Note, found: Entry) -> str | None:
     stem = note.stem.lower()
-    if TEMPLATE.fullmatch(stem):
+    if TEMPLATE.fullmatch(stem) and not dates.find(stem):
         return "template"
     if re.fullmatch(r"(?i)<[^<>]*>|.*(?:\{\{.*\}\}|yyyy-mm-dd).*", found.title or ""):
         return "seeming template"
@@ -83,7 +93,7 @@ def _kind(note: Note, found: Entry) -> str | None:
     if stem in _INSTRUCTIONS:
         return "procedural"
     own_folder = dates.find(PurePosixPath(note.source).parent.name)  # as in 2026-03-01-outage/README.md
-    if stem in _INDEXES and not own_folder and not {"cause", "timeline"} & found.parts.keys():
+    if stem in _INDEXES and not (own_folder or _is_story(found) or {"cause", "timeline"} & found.parts.keys()):
         return "index"
     return found.kind
 
@@ -168,9 +178,10 @@ def _logged(note: Note, block: Block, warn: Warn) -> Entry:
     own_id = _ID.match(block.title)
     record = {"id": own_id and own_id[1], "title": block.title, "content": block.text}
     found = diary.entry(record, note.source, f"{note.source}, line {block.line}", warn, block.line)
-    kind = "template" if re.search(r"(?i)yyyy|^\W*(?:entry )?(?:template|format)\W*$", block.title) else found.kind
+    day = dates.find(block.title)
+    is_template = not day and re.search(r"(?i)yyyy|^\W*(?:entry )?(?:template|format)\W*$", block.title)
     stored = f"{block.title}\n{block.text}"
-    return found._replace(date=found.date or dates.find(block.title), kind=kind, stored=stored)
+    return found._replace(date=found.date or day, kind="template" if is_template else found.kind, stored=stored)
 
 
 def _rows(note: Note, whole: Entry, warn: Warn) -> list[Entry]:

@@ -26,6 +26,7 @@ _MOST, _MOST_CHECKED, _SEEDS, _SCRIPTS, _WIDEST = 8, 14, 40, 4000, 400
 _USUAL_LENGTH = 80  # characters of a script; one that is much shorter has little to vary
 _MOST_OF_A_RANK = (3, 8, 8, 3, 1)
 _ANSWERS = "answers"
+_NOT_THERE = r"raises (?:ModuleNotFound|Import)Error$"  # the old code has no such function to compare with
 _View = tuple[str, bool]
 
 
@@ -48,11 +49,14 @@ def run(bench: Bench, tried: Sequence[Tried]) -> Probed:
         sides = Sides(bench, old, new, seen)
         hints = variations.hints(files, [function.node for function in seen.watched], seen.calls)
         before, after = sides.both(list(enumerate(seen.calls)), traced=True)
+        new_only = {call for call, outcome in before.items() if re.search(_NOT_THERE, outcome.views[""])}
+        after = {call: outcome for call, outcome in after.items() if call not in new_only}
         families = _families(_seeds(before, after, _changed_lines(bench)), hints)
         calls, found = _compare(sides, [*_lost_names(files, bench), *families])
         confirmed = filter(None, (_confirmed(each, sides) for each in _unlike_each_other(found)[:_MOST_CHECKED]))
         shown = sorted(itertools.islice(confirmed, _MOST), key=lambda pair: pair[0].rank)
-    return _told(shown, calls, _unreplayed(files, [after[call] for call in after.keys() & before.keys()]))
+    python = [file for file in sources if file.path.endswith(".py")]  # a function may have moved to a new file
+    return _told(shown, calls, _unreplayed(python, [after[call] for call in after.keys() & before.keys()]))
 
 
 def _told(shown: Sequence[tuple[_Found, Difference]], calls: int, unreplayed: list[str]) -> Probed:
@@ -196,9 +200,16 @@ def _confirmed(found: _Found, sides: Sides) -> tuple[_Found, Difference] | None:
 
 
 def _unreplayed(files: Sequence[File], compared: Sequence[Outcome]) -> list[str]:
+    """The changed functions in which no replay got to a changed statement."""
     ran = {line for outcome in compared for line in outcome.lines}
-    changed = (function for file in files for function in reach.changed_in(file))
-    return [each.name for each in changed if ran.isdisjoint(f"{each.path}:{n + 1}" for n in each.node.lines)]
+    names = []
+    for file in files:
+        for function in reach.changed_in(file):
+            statements = {node.statement for node in function.node.walk(frozenset(file.added)) if not node.children}
+            lines = {number for statement in statements for number in statement.lines} or function.node.lines
+            if ran.isdisjoint(f"{file.path}:{number + 1}" for number in lines):
+                names.append(function.name)
+    return names
 
 
 def _ending(seen: str) -> str:

@@ -1,6 +1,7 @@
 """Undoes the source change and keeps the tests. If they still pass, they say nothing about the change."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from holdwater.verify.claim.change import File
 from holdwater.verify.model import Probed, Tried
@@ -27,7 +28,7 @@ def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     if undone.ending in ("empty", "missing"):
         raise _VOICE.blocked("not-run", line=undone.line)
     if undone.ending != "passed":
-        return _VOICE.held(undone.ending, line=undone.line)
+        return replace(_VOICE.held(undone.ending, line=undone.line), is_unloaded=undone.ending == "unloadable")
     bench.require_reach()
     return Probed("lead", leads=(_VOICE.lead(case, paths, paths=paths, line=undone.line),))
 

@@ -78,7 +78,10 @@ def _unearned(found: Verification) -> Iterator[str]:
 
 def _is_told_from_base(found: Verification) -> bool:
     by_attempt = any(each.outcome == "held" and each.on_base in ("broke", "blocked") for each in found.tried)
-    return by_attempt or found.probes["revert"].outcome == "held"
+    undone = found.probes[
+        "revert"
+    ]  # tests that cannot load the base show that a name is new, and not that it was wrong
+    return by_attempt or (undone.outcome == "held" and not (undone.is_unloaded and found.plan.kind == "fix"))
 
 
 def _attempts(found: Verification, outcome: str) -> list[str]:

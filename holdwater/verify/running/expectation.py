@@ -81,6 +81,8 @@ def _obstacle(command: str, expect: Expectation, ran: Ran, miss: str | None, cop
     line = obstacles.missing_program(ran, change) or obstacles.missed_the_project(ran, change)
     if line := line or (miss and obstacles.missing_service(ran)):
         return say("attempt", "missing", line=line)
+    if not miss and ran.code and (line := obstacles.slip(ran)):
+        return say("attempt", "slip", line=line)
     crash = None if miss else obstacles.crash_in_a_pipe(command, ran)
     return crash and say("attempt", "piped", line=crash)
 

@@ -64,6 +64,12 @@ def crash_in_a_pipe(command: str, ran: Ran) -> str | None:
     return found[1] or found[2] if found else None
 
 
+def slip(ran: Ran) -> str | None:
+    """An uncaught error that no code raises on purpose, such as that of a misspelt name."""
+    error = "".join(found.groups("")) if (found := _UNCAUGHT.search(ran.stderr[-_TAIL:])) else ""
+    return error if re.match(r"(?:Name|UnboundLocal|Attribute|Reference|Syntax|Import)Error", error) else None
+
+
 def missing_service(ran: Ran) -> str | None:
     found = _SERVICE.search(ran.output[-_TAIL:]) if ran.code else None
     return found[0] if found else None

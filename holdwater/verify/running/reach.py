@@ -29,6 +29,7 @@ _MARKS = {
     "java": "new java.io.File({mark}).mkdir();",
 }
 _MOST_USERS = 30
+_AS_CODE = r"^(\w+)\b(?!\.\w)|[`.](\w+)\b(?!\.\w)|(\w+)\(|(\w+_\w+|\b[a-z]+[A-Z]\w*)"
 
 
 class Function(NamedTuple):
@@ -58,6 +59,7 @@ def of(bench: Bench, tried: Sequence[Tried]) -> Reach:
 def _watch(bench: Bench, tried: Sequence[Tried]) -> Reach:
     changed = [function for file in bench.change.having("code") for function in changed_in(file)]
     about = _claimed(bench.plan.claim, changed, bench.change)
+    about += [inner for function in about for inner in _changed_within(function, bench.change)]
     watched = list({(each.path, each.node.start): each for each in [*_users(bench.change), *changed, *about]}.values())
     if not watched:
         return Reach()
@@ -113,14 +115,26 @@ def changed_in(file: File) -> Iterator[Function]:
             yield from [] if function.node.lines.start in tests else [function]
 
 
+def _changed_within(outer: Function, change: Change) -> Iterator[Function]:
+    """A decorator runs when its module loads, which says nothing of the wrapper in it."""
+    for file in (file for file in change.files if file.path == outer.path):
+        for node in outer.node.walk(frozenset(file.added)):
+            if node is not outer.node and node.kind in syntax.FUNCTIONS and node.name and _first(node):
+                yield from [] if node.text in file.old else [Function(file.path, node)]
+
+
 def _functions(path: str, tree: Node | None) -> list[Function]:
     """Those with a body that a mark can be put in."""
     return [Function(path, node) for node in (syntax.outermost_functions(tree) if tree else ()) if _first(node)]
 
 
 def _first(function: Node) -> Node | None:
-    """The statement that a mark goes before."""
-    body = function.field("body")
+    """The statement that a mark goes before, or the expression that is all of an arrow function."""
+    body, holder = function.field("body"), function.parent
+    if body and function.kind == "arrow_function" and body.kind not in syntax.BLOCKS:
+        return body
+    if holder and holder.kind == "decorated_definition" and "abstractmethod" in holder.text.partition("def ")[0]:
+        return None
     if not body or body.kind not in syntax.BLOCKS or re.search(r"\bconst\s+(?:\w+\s+)*fn\b", function.text[:80]):
         return None
     statements = [part for part in body.parts if part.kind != "explicit_constructor_invocation"]
@@ -139,9 +153,9 @@ def _code(function: Node) -> tuple[object, ...]:
 def _claimed(claim: str, changed: list[Function], change: Change) -> list[Function]:
     """The changed functions that the claim names; or else all, and any other that it names and changed tests use."""
     words = set(re.findall(r"\w+", claim))
-    if named := [function for function in changed if function.node.name in words]:
-        return named
-    as_code = {"".join(found) for found in re.findall(r"^(\w+)|`(\w+)|(\w+)\(|(\w+_\w+|\b[a-z]+[A-Z]\w*)", claim)}
+    as_code = {"".join(found) for found in re.findall(_AS_CODE, claim)}
+    if any(function.node.name in as_code for function in changed):  # a plain word, such as total, may be only that
+        return [function for function in changed if function.node.name in words]
     used = {word for file in change.having("test") for word in re.findall(r"\w+", " ".join(file.added.values()))}
     return changed + [function for function in _naming(change, as_code & used) if function.node.name in as_code & used]
 
@@ -171,8 +185,9 @@ def _mark(function: Function, folder: Path) -> Path:
 
 
 def _marked(path: str, watched: Sequence[Function], folder: Path) -> bytes:
-    own = sorted((function for function in watched if function.path == path), key=lambda each: -each.node.start)
+    own = [function for function in watched if function.path == path]
     source, language = own[0].node.source, syntax.language_of(path) or ""
+    insertions = []
     for function in own:
         first = _first(function.node)
         assert first
@@ -182,7 +197,12 @@ def _marked(path: str, watched: Sequence[Function], folder: Path) -> bytes:
         )
         indent = source[source.rfind("\n", 0, first.start) + 1 : first.start]
         after = " " if language != "python" else "; " if indent.strip() else f"\n{indent}"
-        source = source[: first.start] + mark + after + source[first.start :]
+        if first.parent is function.node:
+            insertions += [(first.start, f"({mark.rstrip(';')}, "), (first.end, ")")]
+        else:
+            insertions.append((first.start, mark + after))
+    for at, words in sorted(insertions, reverse=True):
+        source = source[:at] + words + source[at:]
     if language == "go":
         source = re.sub(r"(?m)^package \w+", r'\g<0>; import holdwater_os "os"', source, count=1)
     return source.encode()

@@ -31,6 +31,7 @@ _VIEWS = (
     *("copy.copy(X)", "copy.deepcopy(X)", "hash(X) == hash(copy.copy(X))", "pickle.loads(pickle.dumps(X))"),
 )
 _DRAINED = "[list(itertools.islice(x, 50)) if hasattr(x, '__next__') else x for x in itertools.islice(X, 50)]"
+_FIELDS = "[{k: v for k, v in vars(x).items() if k[0] != '_'} for x in X]"  # of objects whose repr shows nothing
 _PLAIN, _PATHS = (list, dict, set, bytearray), (str, bytes, os.PathLike)
 _WRITABLE = (os.devnull, *(os.environ.get(name, os.devnull) for name in ("TMPDIR", "PYTHONPYCACHEPREFIX")))
 _WRITES = re.compile(r"os\.(?:remove|rename|rmdir|mkdir|truncate|chmod|chown|utime|link|symlink)|shutil\.(?!disk)")
@@ -162,7 +163,11 @@ def _views_of(name: str, value: Any) -> list[str]:
         return [(_DRAINED if isinstance(value, Iterator) else "sorted(map(repr, X))").replace("X", name)]
     public = [each for each in dir(value) if each[0] != "_" and not callable(getattr(type(value), each, None))]
     own = public[:30] if type(value).__module__ != "builtins" else []
-    return [name, *(f"{name}.{each}" for each in own), *(view.replace("X", name) for view in _VIEWS)]
+    views = [name, *(f"{name}.{each}" for each in own), *(view.replace("X", name) for view in _VIEWS)]
+    members = value.values() if type(value) is dict else value if type(value) in (list, tuple) else ()
+    if members and all(repr(each) == object.__repr__(each) and hasattr(each, "__dict__") for each in members):
+        views.append(_FIELDS.replace("X", f"{name}.values()" if type(value) is dict else name))
+    return views
 
 
 def _is_asked_for(error: BaseException) -> bool:

@@ -121,3 +121,16 @@ def test_a_made_up_input_writes_nothing_and_what_was_not_replayed_is_named(chang
     assert [path.name for path in outside.iterdir() if "XX" not in path.name] == ["a"]
     assert probe["outcome"] == "skipped"
     assert "`difference` could not look: no call to `app.py:save` could be replayed" in result["report"]
+
+
+def test_objects_in_a_list_are_compared_by_their_fields(changed):
+    source = "class Item:\n    def __init__(self, name):\n        self.name = name\ndef parse(text):\n    return [Item(%s)]\n"
+    _, probe, shown = changed(source % "text", source % "text.upper()", "import app\napp.parse('a')\n", kind="refactor")
+    assert probe["outcome"] == "lead" and all(old.lower() == new.lower() for _, old, new in shown)
+
+
+def test_a_change_that_no_replay_gets_to_is_not_said_to_agree(changed):
+    source = "import os\ndef hosts():\n    if 'HOSTS' not in os.environ:\n        return []\n    return [%s]\n"
+    test = "import os, app\nfrom unittest.mock import patch\nwith patch.dict(os.environ, HOSTS='a'):\n    app.hosts()\n"
+    result, _, _ = changed(source % 1, source % 2, test)
+    assert "No replay got to the change in `app.py:hosts`" in result["report"]

@@ -118,3 +118,19 @@ def test_a_command_is_stopped_at_the_limits_that_the_settings_give(folder, verif
 
     assert (memory["outcome"], file["outcome"], small["outcome"]) == ("blocked", "blocked", "held")
     assert "`memory_mb`" in memory["detail"] and "`file_mb`" in file["detail"]
+
+
+@pytest.mark.parametrize(("guard", "outcome"), [("raise ValueError(1)", "held"), ("raise ValuError(1)", "blocked")])
+def test_a_crash_on_a_misspelt_name_is_no_refusal(project, verify, python, guard, outcome):
+    project.commit("Start", {"app.py": guard})
+    result = verify(project, attempts=[{"run": f"{python} app.py", "expect": {"exit": "nonzero"}}])
+    assert result["attempts"][0]["outcome"] == outcome
+
+
+def test_a_new_helper_that_nothing_calls_is_no_fix(project, verify, python):
+    project.commit("Start", {"app.py": "def days():\n    return 29\n", "test_app.py": "import app\n"})
+    project.write("app.py", "def days():\n    return 29\ndef is_leap():\n    return False\n")
+    project.write("test_app.py", "from app import is_leap\nassert is_leap() is False\n")
+    attempt = {"run": f"{python} -c 'import app; print(app.days())'", "expect": {"stdout": "29"}}
+    result = verify(project, test=f"{python} test_app.py", attempts=[attempt])
+    assert result["risks"][0].startswith("Nothing tells the change from its base")
