@@ -161,3 +161,24 @@ def test_the_same_trouble_on_another_day_recurs():
     assert [(group["cause"], group["times"], group["last"]) for group in result["recurring"]] == [
         (CAUSE, 2, "2026-04-01")
     ]
+
+
+LOG = "## 2026-03-01 Wrong branch\nCause: haste.\nFix: reverted.\n\n## 2026-03-02 %s\nCause: a typo.\nFix: mended.\n"
+TABLE = "| What | Cause | Fix |\n|---|---|---|\n| The build failed | a stale cache | cleared it |\n"
+
+
+@pytest.mark.parametrize("entries", [LOG % "Wrong shell", TABLE])
+def test_text_beside_a_logs_entries_is_read_too(entries):
+    report = triaged({"ERRORS.md": f"# Errors\n\nI pushed over the release tag.\n\n{entries}"})
+    assert "release tag" in json.dumps([report["incidents"], report["unsure"]])
+
+
+def test_a_dated_note_about_yyyy_is_no_template():
+    notes = {"ERRORS.md": LOG % "The export wrote YYYY", "2025-12-29-yyyy-in-dates.md": f"# Dates\n\n{SECTIONS}"}
+    assert len(triaged(notes)["incidents"]) == 3
+
+
+def test_a_cause_that_was_only_suspected_and_a_fix_that_was_reverted_are_not_stated():
+    note = "## What happened\nIt was down.\n\n## Root cause (suspected)\nDNS.\n\n## Fix (reverted)\nA restart.\n"
+    (incident,) = triaged({"postmortems/a.md": note})["incidents"]
+    assert all(not incident[name] or name in incident["guessed"] for name in ("root_cause", "fix_applied"))

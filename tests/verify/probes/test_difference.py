@@ -124,9 +124,10 @@ def test_a_made_up_input_writes_nothing_and_what_was_not_replayed_is_named(chang
 
 
 def test_objects_in_a_list_are_compared_by_their_fields(changed):
-    source = "class Item:\n    def __init__(self, name):\n        self.name = name\ndef parse(text):\n    return [Item(%s)]\n"
+    item = "class Item:\n    def __init__(self, name):\n        self.name = name\n"
+    source = item + "def parse(text):\n    return [Item(%s)]\n"
     _, probe, shown = changed(source % "text", source % "text.upper()", "import app\napp.parse('a')\n", kind="refactor")
-    assert probe["outcome"] == "lead" and all(old.lower() == new.lower() for _, old, new in shown)
+    assert probe["outcome"] == "lead" and ("[{'name': 'a'}]", "[{'name': 'A'}]") in [each[1:] for each in shown]
 
 
 def test_a_change_that_no_replay_gets_to_is_not_said_to_agree(changed):
