@@ -143,3 +143,10 @@ def test_whoever_resolves_a_thread_does_not_speak_for_a_third_person(shop):
     shop.pull.reply(thread, "sam", "The importer uses the old name.")
     shop.pull.reply(thread, "maya", "Thanks")
     assert "importer" in shop.json("fetch")["unsure"][0]["excerpt"]
+
+
+def test_a_reviewers_reply_that_is_only_a_quote_is_a_line(shop):
+    thread, _, _ = shop.committed_fix()
+    shop.resolver("publish")
+    shop.pull.reply(thread, "maya", ">= 100 items still crash")
+    assert list(lines(shop)) == [thread.id]

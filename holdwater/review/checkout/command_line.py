@@ -42,10 +42,11 @@ def line_for(command: Command, files: Sequence[str], root: Path) -> str | None:
 
 
 def _the_rest(line: str) -> str | None:
-    """With no file for the steps that take files, a block's other steps still run."""
+    """With no file for the steps that take files, a block's other steps still run, if they stand apart."""
     parts = re.split(r"(&&|(?<!\\)\n)", line)
-    is_all = all("{files}" in part or re.match(r"\s*(?:cd |#|$)", part) for part in parts[::2])
-    if is_all or re.search(r"\b(?:done|fi|esac)\b", line):  # a loop or a test cannot lose its first line
+    is_all = all("{files}" in part or re.match(r"\s*(?:cd |set |export |#|$)", part) for part in parts[::2])
+    is_tangled = any("{files}" in part and re.search(r"[;|(){}]", part.replace("{files}", "")) for part in parts)
+    if is_all or is_tangled or re.search(r"\b(?:done|fi|esac)\b", line):
         return None
     return "".join(" true " if "{files}" in part else part for part in parts)
 

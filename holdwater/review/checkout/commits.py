@@ -130,10 +130,10 @@ class History:
         """None of its new lines is left, and either its old lines are back or only a merge has touched its files."""
         touched = ("--", *map(git.literal, files_of(self._repo, sha)))
         (added, removed), (back, gone) = self._lines("--root", sha, *touched), self._lines(sha, self.tip, *touched)
-        if not (added or removed) or not added <= gone:
+        if not (added and added <= gone):
             return False
         later = ("--no-merges", "--full-history", "--ancestry-path", f"{sha}..{self.tip}", *touched)
-        return (bool(removed) and removed <= back) or (bool(added) and not self._repo.git("rev-list", *later))
+        return (bool(removed) and removed <= back) or not self._repo.git("rev-list", *later)
 
     def _lines(self, *what: str) -> tuple[set[str], set[str]]:
         """Those that a change adds, and those that it removes. A line that only moves is neither."""

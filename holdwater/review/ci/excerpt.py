@@ -35,7 +35,7 @@ _PASSING = re.compile(
 _SAYS_ONLY_THAT = re.compile(r"(?i)\bexit(?:ed)?(?: with)? (?:code|status)\W*\d+\W*$|\*\*\* .*Error \d+$")
 _INFRASTRUCTURE = re.compile(
     r"(?i)\b50[234]\b.{0,20}(?:gateway|unavailable|time-?out)|\b429 too many|toomanyrequests|rate limit exceeded"
-    r"|(?:error|status|HTTP\S*|code)[: =]{1,3}50[234]\b"
+    r"|(?:error|status|HTTP\S*|code) ?:? 50[234]\b"
     r"|TLS handshake timeout|i/o timeout|connection (?:reset|timed out)|E(?:CONNRESET|TIMEDOUT|AI_AGAIN)\b"
     r"|could not resolve host|temporary failure in name resolution|no space left on device"
     r"|runner has received a shutdown signal|lost communication with the server"

@@ -91,8 +91,10 @@ class Talk:
             self._settle(word, commits)
         elif self._marks_fixed(word) and not remarks.DENIES.search(own):
             self._acknowledge(word)
-        elif remarks.is_thanks(said) or not (own if is_ours else said).strip():
+        elif remarks.is_thanks(said) or not (remarks.unquoted(said) if is_ours else said).strip():
             return
+        elif not remarks.unquoted(said).strip():  # a quote alone may point at something, or only repeat it
+            self._unsettled.append(word)
         elif is_ours and (self._closed or not (said.endswith("review") and remarks.COMMAND.fullmatch(said))):
             self._closed = ANSWERED
             self._unsettled.append(word._replace(why=_OWN_WORDS))

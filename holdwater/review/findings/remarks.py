@@ -53,19 +53,19 @@ _ALERT = re.compile(r"> ?(?:\[!|\*\*(?:Note|Warning|Important))")
 _MARKUP = re.compile(r"`|\*\*|(?m:^#+ )|(?<=\])\(http[^()]*\)|(?<=\|)[-:| ]{5,}")
 
 
-def _unquoted(words: str) -> str:
+def unquoted(words: str) -> str:
     """An alert, such as `> [!WARNING]` or the older `> **Note**`, is written like a quote and is the writer's own."""
     return re.sub(r"(?m)(?:^>.*\n?)+", lambda quote: quote[0] if _ALERT.match(quote[0]) else "", words)
 
 
 def own(words: str) -> str:
     """Without what it quotes, and without blocks of code."""
-    return _unquoted(without_code(words)).replace("’", "'")
+    return unquoted(without_code(words)).replace("’", "'")
 
 
 def is_thanks(words: str) -> bool:
     """Thanks or approval, and not one other word."""
-    said = _unquoted(words).replace("\n", " ").lower().strip()
+    said = unquoted(words).replace("\n", " ").lower().strip()
     if len(said) > _LONGEST_REMARK or not _THANK.search(said):
         return said == "+1"
     return not re.search(r"[\w?？👎❌]", _COURTESY.sub("", said))

@@ -23,13 +23,14 @@ _CUT_SHORT = re.compile(
     r"|bytes of output were cut here|Test suite failed to run|test failed, to rerun pass(?![\s\S]*targets? failed)"
 )
 # The command stops at its first failure: by an option, or since a second suite runs only if the first passes.
-_STOPS_EARLY = re.compile(r"\s-{1,2}(?:fail-?fast|bail)\b|(?:test|spec)\b.*(?:&&|\n)[\s\S]*(?:test|spec)\b")
+_RUNNER = r"(?:pytest|unittest|vitest|jest|rspec|\w test)\b(?![/.])"
+_STOPS_EARLY = re.compile(rf"\s--?(?:fail-?fast|bail)\b|{_RUNNER}.*(?:&&|\n)[\s\S]*{_RUNNER}")
 
 
 def named_in(output: str, command: str = "") -> list[str]:
     """Empty where the output does not tell them all."""
     output = text.visible(output)
-    if _CUT_SHORT.search(output) or _STOPS_EARLY.search(re.sub(r"^cd \S+ && ", "", command)):
+    if _CUT_SHORT.search(output) or _STOPS_EARLY.search(command):
         return []
     return sorted(found[found.lastindex or 0].strip() for found in _NAMED.finditer(output))
 

@@ -1,5 +1,7 @@
 """Applies a reviewer's suggested change, once, to the very lines that it was written for."""
 
+import re
+
 from holdwater.core import files
 from holdwater.core.errors import BadInput, Gate
 from holdwater.review.checkout import anchor, paths, worktree
@@ -36,10 +38,10 @@ def _apply(draft: Draft, entry: Entry) -> None:
         raise Gate(f"The suggestion is for {finding.path}, which is not a file of this fix.", _BY_HAND)
     mark = worktree.fingerprint(path)
     content = path.read_bytes().decode(errors="surrogateescape")
-    now, suggested = anchor.split(content), anchor.split(finding.suggestion or "")
-    lines = anchor.locate(draft.space.repo, finding, now, Fetched(draft.space.session).local_head)
-    was_tried = entry.suggested_on not in ("", mark) and (entry.fixes or name in draft.tree.changes)
-    if was_tried and all(now[at] in suggested for at in lines or ()):  # nothing that it replaces is left
+    lines = anchor.locate(draft.space.repo, finding, anchor.split(content), Fetched(draft.space.session).local_head)
+    if entry.suggested_on not in ("", mark) and (entry.fixes or name in draft.tree.changes):
+        if lines and re.sub(r"\W", "", finding.suggestion or "") not in re.sub(r"\W", "", content):
+            raise Gate(f"The suggestion for {finding.place} was applied once, and seems to be undone.", _BY_HAND)
         return
     if not lines:
         raise Gate(f"The lines at {finding.place} are no longer as the reviewer saw them.", _BY_HAND)

@@ -67,7 +67,7 @@ def crash_in_a_pipe(command: str, ran: Ran) -> str | None:
 def slip(ran: Ran) -> str | None:
     """An uncaught error that no code raises on purpose, such as that of a misspelt name."""
     error = "".join(found.groups("")) if (found := _UNCAUGHT.search(ran.stderr[-_TAIL:])) else ""
-    return error if re.match(r"(?:Name|UnboundLocal|Attribute|Reference|Syntax|Import)Error", error) else None
+    return error if re.match(r"(?:Name|UnboundLocal|Attribute|Reference|Syntax|Import)Error(?!.*JSON)", error) else None
 
 
 def missing_service(ran: Ran) -> str | None:

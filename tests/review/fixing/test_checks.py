@@ -40,7 +40,7 @@ def test_the_copy_without_the_fix_does_not_import_the_fix(shop):
         ("npx jest --bail", False),
         ("pytest api\npytest worker", False),
         ("npm test && npm run test:e2e", False),
-        ("cd tests && pytest", True),
+        ("export STAGE=test && ruff check test/a_test.py && pytest", True),
         ("npm run build && npm test", True),
     ],
 )
@@ -53,7 +53,8 @@ def test_a_command_that_stops_at_a_failure_does_not_name_them_all(command, tells
     [
         ("ruff check {files}\npytest", "true \npytest"),
         ("ruff check {files} && pytest", "true && pytest"),
-        ("cd api && ruff check {files}", ""),
+        ("set -e\ncd api && ruff check {files}", ""),
+        ("(cd api && ruff check {files}) && pytest", ""),
         ("for f in {files}; do\n  cat $f\ndone", ""),
     ],
 )

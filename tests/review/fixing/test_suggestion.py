@@ -88,10 +88,9 @@ def test_every_other_byte_stays(old, new, end, closed, data):
     assert result == end.join([*old[:start], *new, *old[stop:]]) + end * closed
 
 
-def test_a_suggestion_that_was_taken_back_by_hand_is_applied_again(shop):
+def test_a_suggestion_that_was_taken_back_by_hand_is_not_passed_over(shop):
     shop.land({".holdwater.yaml": "verify: grep -q top pager.py"})
     _, id = suggested(shop, "C\n", line=3)
     shop.resolver("commit", id, "--suggestion", expect=1)
     shop.write("pager.py", f"top\n{LINES}")
-    shop.resolver("commit", id, "--suggestion")
-    assert shop.read("pager.py") == "top\na\nb\nC\nb\nd\n"
+    assert "seems to be undone" in shop.resolver("commit", id, "--suggestion", expect=3).err
