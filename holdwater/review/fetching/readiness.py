@@ -28,8 +28,12 @@ def observe(session: Session, pr: PullRequest, sifted: Sifted, patience: float) 
     rerunning = [id for id, number, at in watch.reruns if numbers.get(id) == number and now < at + patience]
     findings = sum(not item.closed for item in sifted.items) + len(sifted.unsure)
     unpushed, lagging = _unpushed_and_lagging(session, pr.head.sha)
-    unmade = any(entry.waiting and entry.finding.kind == "new" for entry in session.open_entries)
-    return Here(findings, sifted.awaited, unpushed or unmade, lagging, awaited, rerunning, is_recent)
+    return Here(findings, sifted.awaited, unpushed or _owes_a_change(session), lagging, awaited, rerunning, is_recent)
+
+
+def _owes_a_change(session: Session) -> bool:
+    """One that nobody asked for, so GitHub knows nothing of it."""
+    return any(entry.waiting and entry.finding.kind == "new" for entry in session.open_entries)
 
 
 def failing(pr: PullRequest, here: Here) -> list[Check]:

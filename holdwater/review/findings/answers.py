@@ -69,8 +69,7 @@ class Talk:
         # The user and the agent share a login, so what follows our answer may be the user's objection.
         afterthought = self._answer if markers.is_ours(last.message, self._pr) else remarks.objection(last.point.text)
         if shut and last.login == resolver and not (last.by_bot or afterthought):
-            has_third = any(w.login != resolver and not (w.by_bot or w.why == _OWN_WORDS) for w in words)
-            words = [word for word in words if word.why == _EDITED or has_third]
+            words = _despite_the_resolver(words, resolver)
         elif resolver not in ("", self._root.login) and not (words or self._closed or self._root.by_bot):
             words = [self._root._replace(why="resolved without an answer")]
         closed = shut or self._closed
@@ -191,6 +190,12 @@ class Conversation:
             return Outcome()
         rest = "\n".join(line for line in lines if _key(line) not in quoted).strip()
         return Outcome(ANSWERED, None, Doubt("perhaps answered", remarks.decisive(rest or item.text)))
+
+
+def _despite_the_resolver(words: list[Word], resolver: str) -> list[Word]:
+    """Their last word closes a talk with our side, but not one that a third person has joined."""
+    has_third = any(word.login != resolver and not (word.by_bot or word.why == _OWN_WORDS) for word in words)
+    return [word for word in words if word.why == _EDITED or has_third]
 
 
 def _edited_since(message: Message, answer: Message) -> bool:
