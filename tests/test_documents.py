@@ -64,6 +64,7 @@ def test_the_skills_plan_verifies_a_fix(project, tmp_path):
     project.commit("Start", {"pager.py": (example / "before/pager.py").read_text(), "pytest.ini": "[pytest]"})
     project.write("pager.py", (example / "pager.py").read_text())
     project.write("tests/test_pager.py", (example / "test_pager.py").read_text())
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # this environment's plugins treble each start of pytest
     (tmp_path / "plan.yaml").write_text(*blocks(page, "yaml"))
     run, quick, check = re.findall(r'`(python "\$SKILL[^`]+)`', page)
     assert blocks(section("Verify"), "sh") == [f"{run}\n"]

@@ -152,10 +152,17 @@ def test_a_scripts_header_for_uv_asks_for_what_the_project_does(script):
     assert needs and all(f'"{need}"' in (ROOT / "pyproject.toml").read_text() for need in needs)
 
 
+def test_the_resolvers_header_lacks_only_what_a_search_needs():
+    listed = re.search(r"(?ms)^dependencies = \[(.*?)^\]", (ROOT / "pyproject.toml").read_text())[1]
+    lacking = [need for need in re.findall(r'"(.+)",', listed) if need not in (ROOT / "resolver.py").read_text()]
+    assert {re.match(r"\w+", need)[0] for need in lacking} == {"hypothesis", "exceptiongroup", "typing_extensions"}
+
+
 @pytest.mark.skipif("HOLDWATER_INDEX" not in os.environ, reason="downloads packages: see .ci/run")
 def test_the_scripts_run_under_uv(source, folder):
     uv = [sys.executable, "-m", "uv", "run", "--quiet", "--python", sys.executable]
-    assert "What the demo made" in call(*uv, source / "resolver.py", "--demo", cwd=folder.path)
+    saved = source / "examples/review/comments.json"
+    assert "findings to answer" in call(*uv, source / "resolver.py", "--from", saved, cwd=folder.path)
     diary = source / "examples/diary/diary.json"
     assert "`uv run " in call(*uv, source / "incident_triage.py", diary, cwd=folder.path)
     assert "### Verdict" in call(

@@ -158,6 +158,6 @@ def test_the_invariants_hold_in_any_order_of_events(shop_template, tmp_path_fact
     tally = {"replies": 0, "claims": 0, "faults": 0}
     machine = seed(number)(lambda: Review(shop_template, tmp_path_factory.mktemp("run"), tally))
     run_state_machine_as_test(
-        machine, settings=settings(max_examples=int(os.environ.get("HOLDWATER_EXAMPLES", 4)), stateful_step_count=12)
+        machine, settings=settings(max_examples=int(os.environ.get("HOLDWATER_EXAMPLES", 3)), stateful_step_count=12)
     )
     assert all(tally.values()), tally

@@ -46,6 +46,7 @@ def _become(request):
     import config
 
     config.PACING = config.PACING._replace(**request["pacing"])
+    gc.disable()  # a collection would copy the pages that are shared with the server
     os.chdir(request["cwd"])
     os.environ.clear()
     os.environ.update(request["env"], **{OWN_PID: str(os.getpid())})
