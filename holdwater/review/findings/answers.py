@@ -84,22 +84,21 @@ class Talk:
 
     def _hear(self, word: Word) -> None:
         said, own = word.point.text, remarks.own(word.point.text)
+        is_worded = bool(remarks.unquoted(said).strip())  # a quote alone may point at something, or only repeat it
         self._others_spoke |= word.login != self._root.login
         is_ours = markers.is_ours(word.message, self._pr) and self._is_to_reviewer(word)
         if (commits := set(_COMMIT.findall(own)) - self._cited if is_ours else set()) or self._marker(word):
             self._settle(word, commits)
         elif self._marks_fixed(word) and not remarks.DENIES.search(own):
             self._acknowledge(word)
-        elif remarks.is_thanks(said) or not (remarks.unquoted(said) if is_ours else said).strip():
+        elif remarks.is_thanks(said) or not (is_worded if is_ours else said.strip()):
             return
-        elif not remarks.unquoted(said).strip():  # a quote alone may point at something, or only repeat it
-            self._unsettled.append(word)
         elif is_ours and (self._closed or not (said.endswith("review") and remarks.COMMAND.fullmatch(said))):
             self._closed = ANSWERED
             self._unsettled.append(word._replace(why=_OWN_WORDS))
         else:
             self._unsettled.append(word)
-            if remarks.DENIES.search(own) if word.by_bot else not remarks.sounds_content(said):
+            if remarks.DENIES.search(own) if word.by_bot else is_worded and not remarks.sounds_content(said):
                 self._closed = None
 
     def _settle(self, answer: Word, commits: set[str]) -> None:

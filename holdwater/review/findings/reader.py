@@ -151,7 +151,8 @@ class Reader:
                     yield line, resembles or bool(layout or _SMALL_PRINT.match(block.strip()))
             elif not self.is_boilerplate(block):
                 inside = resembles or bool(self.boilerplate.search(block.summary) or _PROMPT.search(block.summary))
-                label = _FIX_LABEL.search(block.summary) if _is_code(block) else None
+                is_code = len(block.summary) < 30 and {type(inner) for inner in filled(block.blocks)} == {Code}
+                label = _FIX_LABEL.search(block.summary) if is_code else None
                 yield from self._lines([] if _covers(label) else [block.summary], inside or bool(label))
                 yield from self._lines(block.blocks, inside)
 
@@ -189,11 +190,6 @@ def unfolded(blocks: list[Block]) -> list[Block]:
 
 def _covers(found: re.Match[str] | None) -> bool:
     return found is not None and not _LETTER.search(found.string[: found.start()] + found.string[found.end() :])
-
-
-def _is_code(section: Section) -> bool:
-    """Only code, under a short label."""
-    return len(section.summary) < 30 and {type(block) for block in filled(section.blocks)} == {Code}
 
 
 def _place_line(line: str) -> bool:
