@@ -107,7 +107,7 @@ def masked_json(document: object, exact: Collection[str] = (), ascii: bool = Tru
     """Each string is masked by itself, since masking the serialised text can break it. Most documents hold nothing."""
     import json
 
-    text = json.dumps(document, ensure_ascii=ascii)
+    text = json.dumps(document, ensure_ascii=ascii, check_circular=False)
     clues = (*_SHAPE_CLUES, *(json.dumps(value, ensure_ascii=ascii)[1:-1] for value in _values(False)))
     if any(map(text.__contains__, clues)):
         return json.dumps(_masked(document, exact, mask), ensure_ascii=ascii)

@@ -17,9 +17,9 @@ _STOP = vocabulary.meanings("ranking")
 
 
 def _cue(latin: str, other_scripts: str) -> Cue:
-    """A test for wordings in lower case. IGNORECASE, a leading \\b or a mix of scripts would each slow it."""
-    first, second = re.compile(latin).search, re.compile(other_scripts).search
-    return lambda text: bool(first(f" {text.lower()}") or (not text.isascii() and second(text)))
+    """A test for wordings in lower case. IGNORECASE, a leading \\b, Unicode or a mix of scripts would each slow it."""
+    plain, wide, other = re.compile(latin, re.ASCII).search, re.compile(latin).search, re.compile(other_scripts).search
+    return lambda text: bool(plain(f" {text.lower()}") if text.isascii() else wide(f" {text.lower()}") or other(text))
 
 
 # Something did go wrong, as against might: "crashed", not "can crash".
@@ -51,7 +51,8 @@ _TROUBLE = _cue(
 _DENIED = re.compile(
     r"\W(?:(?:no|zero|0|without(?: any| an?)?|nothing|none|never|nobody|if|unless|in case|would have|could have) "
     r"(?:[\w-]+ ){0,2}?(?:fail|error|bug|broke|crash|outage|incident|downtime|regress|went|was|were|lost|timed)\w*"
-    r"(?: wrong| lost| down)?|(?:could|can|would|might|may) (?:\w+ ){0,2}?(?:fail|break|crash|lose|leak)\w*)"
+    r"(?: wrong| lost| down)?|(?:could|can|would|might|may) (?:\w+ ){0,2}?(?:fail|break|crash|lose|leak)\w*)",
+    re.ASCII,
 )
 CAUSE = _cue(
     r"\W(?:because|due to|caus(?:ed|es|ing)\b|(?:root )?cause (?:was|is|of|turned)|(?:culprit|reason|problem|issue|"

@@ -7,6 +7,10 @@ _lists = configparser.ConfigParser(interpolation=None)
 _lists.read_string(Path(__file__).with_suffix(".ini").read_text("utf-8"))
 
 
+def lists(section: str) -> dict[str, list[str]]:
+    return {name: [word.strip() for word in words.split(",")] for name, words in _lists[section].items()}
+
+
 def meanings(section: str) -> dict[str, str]:
     """For each word of a section, the name of its list."""
-    return {word.strip(): name for name, words in _lists[section].items() for word in words.split(",")}
+    return {word: name for name, words in lists(section).items() for word in words}

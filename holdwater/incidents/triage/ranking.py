@@ -5,11 +5,13 @@ A word weighs more the fewer notes have it, and the more often this note has it 
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import chain
 from operator import itemgetter
 
 _SATURATION, _LENGTH = 1.2, 0.75  # BM25's usual k1 and b
+_SATURATION_OF_AN_ANSWER = 3  # a note that answers a question comes back to its words
+_SYNONYM = 0.6
 _CAUSE = 0.6  # what a note's root cause weighs beside its whole text, however long either is
 _LISTED = 16  # notes for each word: those in which it weighs most. So time stays linear, where all pairs would not.
 _FAINT = 0.12  # of a note's heaviest word: a lighter one is in too many notes to bring two together
@@ -21,25 +23,33 @@ class Ranking:
     def __init__(self, notes: Sequence[Sequence[str]]) -> None:
         """Each note is its terms, repeats and all."""
         self._notes = notes
-        self._usual_length = sum(map(len, notes)) / max(len(notes), 1) or 1
+        self.usual_length = sum(map(len, notes)) / max(len(notes), 1) or 1
         having = Counter(chain.from_iterable(map(set, notes)))
         self._rarest = math.log(len(notes) + 1)
         self._rarity = {term: self._rarest - math.log(count) for term, count in having.items()}
 
-    def _weights(self, counts: Mapping[str, int], length: int) -> Weights:
-        rarity, half = self._rarity, _SATURATION * (1 - _LENGTH + _LENGTH * length / self._usual_length)
+    def _weights(self, counts: Mapping[str, int], length: int, saturation: float = _SATURATION) -> Weights:
+        rarity, half = self._rarity, saturation * (1 - _LENGTH + _LENGTH * length / self.usual_length)
         return {term: rarity[term] * count / (count + half) for term, count in counts.items()}
 
-    def fits(self, asked: set[str]) -> Iterator[tuple[float, int]]:
-        """For each note, the share of the question that it answers, and how many of the terms it has.
+    def fits(self, asked: Mapping[str, Set[str]]) -> Iterator[float]:
+        """For each note, the share of the question that it answers. `asked` has each term with its synonyms.
 
-        A term that no note has counts against all of them: the question is then likely about something else. In a
-        long question, such as a pasted log, each counts for less.
+        A term that no note has counts against all of them: the question is then likely about something else. A pair
+        of Chinese characters counts half, as every other pair is no word. In a long question each counts for less.
         """
-        whole = math.fsum(self._rarity.get(term, self._rarest) for term in asked) * min(1, math.sqrt(8 / len(asked)))
+        worth = {term: self._rarity.get(term, self._rarest / (2 if term >= "\u3040" else 1)) for term in asked}
+        whole = math.fsum(worth.values()) * min(1, math.sqrt(8 / len(asked)))
+        # What another word is worth in a term's place. It is never taken for rarer than the term itself.
+        shares = [
+            {other: _SYNONYM * min(1, worth[term] / self._rarity[other]) for other in self._rarity.keys() & others}
+            | {term: 1}
+            for term, others in asked.items()
+        ]
+        wanted = set().union(*shares)
         for note in self._notes:
-            found = self._weights(Counter(filter(asked.__contains__, note)), len(note))
-            yield math.fsum(found.values()) / whole, len(found)
+            found = self._weights(Counter(filter(wanted.__contains__, note)), len(note), _SATURATION_OF_AN_ANSWER)
+            yield sum(max(share * found.get(word, 0) for word, share in each.items()) for each in shares) / whole
 
     def nearest(self, causes: Sequence[Sequence[str]], most: int) -> Iterator[list[tuple[int, float]]]:
         """For each note, the places of the closest others, with the cosine between the two."""
@@ -53,9 +63,10 @@ class Ranking:
             del listed[_LISTED:]
         for at, vector in enumerate(vectors):
             scores: dict[int, float] = {}
+            so_far = scores.get
             for term, weight in vector.items():
                 for other, theirs in lists[term]:
-                    scores[other] = scores.get(other, 0) + weight * theirs
+                    scores[other] = so_far(other, 0.0) + weight * theirs
             scores.pop(at, None)
             yield [(other, scores[other]) for other in sorted(scores, key=scores.__getitem__, reverse=True)[:most]]
 

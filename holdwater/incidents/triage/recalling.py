@@ -1,19 +1,20 @@
 """Which notes bear on the work in hand. A poor match costs the reader's attention, so it is left out."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from holdwater.core import text
 from holdwater.incidents.model import FIELDS, SEVERITIES, Entry, Incident, Triage
-from holdwater.incidents.notes import prose
+from holdwater.incidents.notes import prose, vocabulary
 from holdwater.incidents.stores import diary
 from holdwater.incidents.triage import masking, subsystem
 from holdwater.incidents.triage.ranking import Ranking
 
 _SAME_FILE, _NAMED_IN_TEXT, _INSIDE_FOLDER = 1.5, 1.0, 0.75  # a full match of the words is worth about 1
-_ENOUGH, _ENOUGH_FOR_ONE_TERM = 0.1, 0.2  # shares of the question
+_ENOUGH = 0.072  # the share of a question that the best note must answer, where notes have 100 terms
 _NO_NOTES = ("template", "report", "empty file", "other file", "copy")
 _SHOWN = 240  # characters of each field
 
@@ -23,7 +24,7 @@ def best(triage: Triage, words: Sequence[str], paths: Sequence[str], most: int) 
     incidents = {one.entry.key: one for one in triage.incidents}
     entries = [one.entry for one in triage.incidents]
     entries += [one.entry for one in triage.excluded if one.entry.kind not in _NO_NOTES]
-    asked = set(prose.terms(" ".join(words)))
+    asked = set(_terms(" ".join(words)))
     files = {normal(path) for path in paths}
     scored = []
     for entry, by_words in zip(entries, _by_words(entries, incidents, asked), strict=True):
@@ -40,9 +41,20 @@ def _by_words(entries: Sequence[Entry], incidents: dict[str, Incident], asked: s
     if not asked or not entries:
         return [0] * len(entries)
     areas = {key: one.subsystem for key, one in incidents.items()}
-    notes = [prose.terms(f"{one.title or ''} {areas.get(one.key, '')} {diary.as_text(one.stored)}") for one in entries]
-    fits = Ranking(notes).fits(asked)
-    return [share if share >= (_ENOUGH if terms > 1 else _ENOUGH_FOR_ONE_TERM) else 0 for share, terms in fits]
+    notes = [_terms(f"{one.title or ''} {areas.get(one.key, '')} {diary.as_text(one.stored)}") for one in entries]
+    synonyms = [set(prose.terms(" ".join(alike))) for alike in vocabulary.lists("synonyms").values()]
+    question = {term: set().union(*(alike for alike in synonyms if term in alike)) - asked for term in asked}
+    ranking = Ranking(notes)
+    shares = list(ranking.fits(question))
+    enough = _ENOUGH * (max(ranking.usual_length, 50) / 100) ** 0.3  # longer notes have more words by chance
+    top = max(shares)
+    return [share if top >= enough and share >= top / 2 else 0 for share in shares]
+
+
+def _terms(told: str) -> list[str]:
+    """A name such as `resetKeyCache` counts whole, and by its words."""
+    names = " ".join(re.findall(r"\b[A-Z]*[a-z]+[A-Z][A-Za-z]*", told))
+    return prose.terms(f"{told} {re.sub('(?<=[a-z])(?=[A-Z])', ' ', names)}")
 
 
 def _by_path(entry: Entry, files: set[str]) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from holdwater.core import text
 from holdwater.incidents.model import SEVERITIES, Incident, Recurring, Related
@@ -39,7 +40,7 @@ def evident(groups: Sequence[Recurring]) -> list[Recurring]:
     """The confirmed groups, and of each candidate, the incidents whose root causes have half their words in common."""
     found = [group for group in groups if group.confirmed]
     for group in groups[len(found) :]:
-        causes = [(one, set(prose.terms((one.fields.root_cause or "")[:_OPENING]))) for one in group.incidents]
+        causes = [(one, set(_terms(one.fields.root_cause))) for one in group.incidents]
         alike = ([one for one, own in causes if 4 * len(own & lead) > len(own) + len(lead)] for _, lead in causes[:8])
         if len(members := max(alike, key=len)) > 1:
             found.append(_group(_cause(members[0]), members, False))
@@ -49,8 +50,13 @@ def evident(groups: Sequence[Recurring]) -> list[Recurring]:
 def _neighbours(incidents: Sequence[Incident]) -> Neighbours:
     parts = ([told for role, told in one.entry.parts.items() if role not in outline.FACTS] for one in incidents)
     notes = [prose.terms(" ".join([one.title, *told])) for one, told in zip(incidents, parts, strict=True)]
-    causes = [prose.terms((one.fields.root_cause or "")[:_OPENING]) for one in incidents]
+    causes = [_terms(one.fields.root_cause) for one in incidents]
     return list(Ranking(notes).nearest(causes, _MOST_RELATED))
+
+
+@cache
+def _terms(cause: str | None) -> list[str]:
+    return prose.terms((cause or "")[:_OPENING])
 
 
 def _settled(one: Incident, other: Incident) -> bool:

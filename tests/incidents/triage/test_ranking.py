@@ -73,3 +73,29 @@ def test_recall_searches_the_whole_of_every_note_and_is_silent_on_other_matters(
         Path("diary.json").write_text(NOTES, "utf-8")
         lessons = recalling.best(incident_triage.triage([Path("diary.json")]), [question], [], 3)
     assert [(one["id"], one["excerpt"]) for one in lessons] == found
+
+
+def recalled(question, **notes):
+    with tempfile.TemporaryDirectory() as folder, inside(folder):
+        Path("diary.json").write_text(diary(*({"id": id, "content": told} for id, told in notes.items())), "utf-8")
+        return [one["id"] for one in recalling.best(incident_triage.triage([Path("diary.json")]), [question], [], 3)]
+
+
+def test_recall_takes_a_synonym_and_prefers_the_word_itself():
+    notes = {"other": "The directory was purged.", "same": "The folder was wiped.", "none": "Logins are slow."}
+    assert recalled("folder wiped", **notes) == ["same", "other"]
+
+
+def test_recall_finds_the_words_inside_a_name():
+    assert recalled("reset the key", name="Call resetKeyCache first.", none="Logins are slow.") == ["name"]
+
+
+def test_recall_leaves_out_a_note_that_fits_far_worse_than_the_best():
+    notes = {"best": "Zebra yak walrus.", "poor": "Zebra crossing ahead.", "none": "Logins are slow."}
+    assert recalled("zebra yak walrus", **notes) == ["best"]
+
+
+def test_a_few_shared_words_are_an_answer_among_short_notes_and_chance_among_long_ones():
+    filler = " ".join(f"w{number}x" for number in range(3000))
+    assert recalled("zebra yak walrus otter", one="Zebra yak.", two="Logins are slow.") == ["one"]
+    assert recalled("zebra yak walrus otter", one=f"Zebra yak. {filler}", two=f"Logins are slow. {filler}") == []
