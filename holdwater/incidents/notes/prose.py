@@ -6,20 +6,21 @@ from functools import cache, partial
 
 from holdwater.incidents.notes import outline, vocabulary
 
-Cue = Callable[[str], bool]
+Cue = Callable[[str], object]  # true if the text has it
 
 _WIDE = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # It starts with the space, since a pattern that starts by looking behind is tried at every letter.
 _SENTENCE_END = re.compile(r"\s(?<=[.!?]\s)(?<!\be\.g\.\s)(?<!\bi\.e\.\s)(?<!\bvs\.\s)\s*")
 _MARKER = re.compile(r"[\s>]*(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+(?:\[[ xX]\]\s+)?")
 _PUNCTUATION = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
+_DENIAL = 80  # characters: one that starts further back says nothing of these words
 _STOP = vocabulary.meanings("ranking")
 
 
-def _cue(latin: str, other_scripts: str) -> Cue:
+def _cue(latin: str, other_scripts: str) -> Callable[[str], re.Match[str] | None]:
     """A test for wordings in lower case. IGNORECASE, a leading \\b, Unicode or a mix of scripts would each slow it."""
     plain, wide, other = re.compile(latin, re.ASCII).search, re.compile(latin).search, re.compile(other_scripts).search
-    return lambda text: bool(plain(f" {text.lower()}") if text.isascii() else wide(f" {text.lower()}") or other(text))
+    return lambda text: plain(f" {text.lower()}") if text.isascii() else wide(f" {text.lower()}") or other(text)
 
 
 # Something did go wrong, as against might: "crashed", not "can crash".
@@ -115,12 +116,11 @@ def all_was_well(text: str) -> bool:
     return bool(_DENIED.search(f" {text.lower()}")) and not has_trouble(text)
 
 
-def _affirmed(cue: Cue, text: str) -> bool:
+def _affirmed(cue: Callable[[str], re.Match[str] | None], text: str) -> bool:
     lower = text.lower().replace("’", "'").replace("\n", " ").replace("`", "")
-    if not cue(lower):
-        return False
-    affirmed, denials = _DENIED.subn(" ", f" {lower}")
-    return not denials or cue(affirmed)
+    if (found := cue(lower)) and _DENIED.search(f" {lower}", found.start() - _DENIAL, found.end() + _DENIAL // 4):
+        found = cue(_DENIED.sub(" ", f" {lower}"))
+    return bool(found)
 
 
 went_wrong = partial(_affirmed, _WENT_WRONG)

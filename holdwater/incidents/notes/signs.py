@@ -36,7 +36,7 @@ _NEVER = {
 _STORY = ("what", "summary", "symptom", "impact", "why", "context", "body")
 
 
-def split(items: list[T], test: Callable[[T], bool]) -> tuple[list[T], list[T]]:
+def split(items: list[T], test: Callable[[T], object]) -> tuple[list[T], list[T]]:
     """Those that pass, and the rest."""
     passed: list[T] = []
     rest: list[T] = []

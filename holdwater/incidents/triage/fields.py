@@ -118,7 +118,7 @@ def _cause(parts: Parts, story: list[str]) -> str | None:
 
 def _explains(sentence: str) -> bool:
     """How the trouble came to be noticed is not why it happened."""
-    return prose.CAUSE(sentence) and not _NOTICED.search(sentence, 0, sentence.rfind("because") + len("because "))
+    return bool(prose.CAUSE(sentence)) and not _NOTICED.search(sentence, 0, sentence.rfind("because") + len("because "))
 
 
 def _fix(parts: Parts, story: list[str]) -> str | None:
