@@ -61,14 +61,32 @@ class Guard:
             self.finish(None)
             raise
 
-    def finish(self, ran: process.Ran | None, adopt: Adopt | None = None) -> Tree:
+    def finish(self, ran: process.Ran | None, adopt: Adopt | None = None, until: int | None = None) -> Tree:
         """Put things back, except the changed paths that `adopt` picks. Returns the tree as it then is."""
-        return self._put_back(ran, adopt, until=None)
+        journal = self._read_journal()
+        before, now = journal.before.changes, worktree.read(self._repo)
+        if self._has_moved(journal, now):
+            return self._give_up(before, now, quietly=not ran)
+        if now.head == journal.before.head and self.put_index_back(until):
+            now = worktree.read(self._repo)
+        changed = [n for n in {**before, **now.changes} if self._differs(n, before, now) and not worktree.is_litter(n)]
+        free = self._free_to_change(journal, changed, now, ran, adopt)
+        self._keep_earlier({*changed} & {*journal.fix} & free)
+        unasked = {*changed} - free
+        later = {name for name in unasked if until is not None and self._is_later_edit(name, until)}
+        new = {name for name in unasked - later if name not in before and now.changes[name].is_new}
+        self.made += sorted(new)
+        if restored := sorted(unasked - later - new):
+            now = self._restore(restored, before)
+        if left := self._keep_earlier(later & before.keys()):
+            self._warn(f"Left as they are now: {text.some(left)}. Earlier versions are in {self._kept.folder}.")
+        self._journal.unlink()
+        return now
 
     def recover(self) -> None:
         """After a kill. What changed later than the command's last moment is the user's doing, and stays."""
         if self.is_interrupted:
-            for name in self._put_back(None, None, until=process.wait_for_orphan(self.trace)).changes:
+            for name in self.finish(None, until=process.wait_for_orphan(self.trace)).changes:
                 if name.endswith(files.DRAFT):
                     (self._repo.root / name).unlink()
         self.close()
@@ -95,27 +113,6 @@ class Guard:
         head, branch, changes = stored["before"]
         before = Tree(head, branch, {name: Change(*change) for name, change in changes.items()})
         return _Journal(before, stored["fix"], stored["ours"], stored["commits"])
-
-    def _put_back(self, ran: process.Ran | None, adopt: Adopt | None, until: int | None) -> Tree:
-        journal = self._read_journal()
-        before, now = journal.before.changes, worktree.read(self._repo)
-        if self._has_moved(journal, now):
-            return self._give_up(before, now, quietly=not ran)
-        if now.head == journal.before.head and self.put_index_back(until):
-            now = worktree.read(self._repo)
-        changed = [n for n in {**before, **now.changes} if self._differs(n, before, now) and not worktree.is_litter(n)]
-        free = self._free_to_change(journal, changed, now, ran, adopt)
-        self._keep_earlier({*changed} & {*journal.fix} & free)
-        unasked = {*changed} - free
-        later = {name for name in unasked if until is not None and self._is_later_edit(name, until)}
-        new = {name for name in unasked - later if name not in before and now.changes[name].is_new}
-        self.made += sorted(new)
-        if restored := sorted(unasked - later - new):
-            now = self._restore(restored, before)
-        if left := self._keep_earlier(later & before.keys()):
-            self._warn(f"Left as they are now: {text.some(left)}. Earlier versions are in {self._kept.folder}.")
-        self._journal.unlink()
-        return now
 
     def _has_moved(self, journal: _Journal, now: Tree) -> bool:
         if now.head == journal.before.head or now.branch != journal.before.branch:
