@@ -37,8 +37,7 @@ def _settle(job: Publication, entry: Entry, was_sent: bool) -> None:
     else:
         job.space.warnings.say(f"{entry.finding.author} needs no rerun: a newer commit or run takes its place.")
     if not job.dry_run:
-        session.update(entry.id, sent_at=0, reply="", closed=True)
-        session.save()
+        session.record([entry.id], sent_at=0, reply="", closed=True)
 
 
 def _send(job: Publication, checks: dict[str, Check]) -> None:
