@@ -4,8 +4,6 @@ CommonMark parsers leave `<details>` as flat HTML, and one stray fence makes cod
 first and often write the second, so this reads the lines itself, in one pass.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -37,7 +35,7 @@ class Code:
 @dataclass(slots=True)
 class Section:
     summary: str = ""
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list["Block"] = field(default_factory=list)
     whole: bool = True  # false if it is never closed, and so holds all that follows
 
 
@@ -48,8 +46,6 @@ def parse(body: str, *, sections: bool = True) -> list[Block]:
     """Without `sections`, tags and quotes stay in the lines as they were typed."""
     scanner = _Scanner(sections)
     scanner.read(body.replace("\r\n", "\n").replace("\r", "\n").split("\n"), quotes=3 if sections else 0)
-    for section in scanner.open:
-        section.whole = False
     return scanner.open[0].blocks
 
 
@@ -152,12 +148,12 @@ class _Scanner:
         if tag == "details" and len(self.open) > _DEEPEST:
             self.too_deep += 1
         elif tag == "details":
-            self.open[-1].blocks.append(section := Section())
+            self.open[-1].blocks.append(section := Section(whole=False))
             self.open.append(section)
         elif tag == "/details" and self.too_deep:
             self.too_deep -= 1
         elif tag == "/details" and len(self.open) > 1:
-            self.open.pop()
+            self.open.pop().whole = True
 
 
 def _onward(lines: list[str], start: int) -> Iterator[str]:
