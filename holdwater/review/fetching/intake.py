@@ -12,7 +12,6 @@ from holdwater.core import digest, files, render, secrets, state
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Api, Limits
-from holdwater.review.ci import blockers
 from holdwater.review.fetching import failures, readiness
 from holdwater.review.fetching.failures import Failure
 from holdwater.review.findings.filter import Sifted
@@ -98,8 +97,7 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
     waiting: list[Item | Finding] = [item for item in sifted.items if not item.closed]
     session.source, session.head = source, pr.head._asdict()
     session.unsure = [doubt.item.id for doubt in sifted.unsure]
-    here = readiness.observe(session, pr, sifted, api.pacing.report_within)
-    failing = readiness.failing(pr, here)
+    failing, blockers = readiness.observe(session, pr, sifted, api.pacing.report_within)
     github = github_of(source, api) if failing else None
     failed = failures.explain(session, failing, github, api.limits.log_bytes, warnings.append)
     checks = [failure.finding(pr.head.sha) for failure in failed]
@@ -113,7 +111,7 @@ def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, 
         warnings.append("The decisions file holds edits that were not assessed, so it was not written anew.")
     session.save()
     session.make_current()
-    return Standing(failed, blockers.of(pr, here), warnings)
+    return Standing(failed, blockers, warnings)
 
 
 def _review_decisions(session: Session, pr: PullRequest) -> list[str]:

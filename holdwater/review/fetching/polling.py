@@ -6,7 +6,6 @@ from typing import NamedTuple
 from holdwater.core import cli
 from holdwater.core.errors import BadInput
 from holdwater.core.values import Api
-from holdwater.review.ci import blockers
 from holdwater.review.fetching import failures, intake, readiness
 from holdwater.review.findings.filter import sift
 from holdwater.review.forges import RateLimited, locate
@@ -68,15 +67,14 @@ def _judge(session: Session, pr: PullRequest, patience: float) -> Waited:
     with session.locked():
         sifted = intake.without_skipped(session, sift(pr), everything=False)
         session.head |= pr.head._asdict()
-        here = readiness.observe(session, pr, sifted, patience)
+        failing, blockers = readiness.observe(session, pr, sifted, patience)
         session.save()
-    found = blockers.of(pr, here)
-    failed = [failures.digest_of(check, pr.head.sha) for check in readiness.failing(pr, here)]
+    failed = {failures.digest_of(check, pr.head.sha) for check in failing}
     reasons = {
         "closed": pr.state != "open",
-        "feedback": here.findings,
-        "failed": set(failed) - set(session.hidden.values()),
-        "timeout": any(blocker.passing for blocker in found),
-        "blocked": found,
+        "feedback": sifted.items or sifted.unsure,
+        "failed": failed - set(session.hidden.values()),
+        "timeout": any(blocker.passing for blocker in blockers),
+        "blocked": blockers,
     }
-    return Waited(next((reason for reason, applies in reasons.items() if applies), "ready"), found)
+    return Waited(next((reason for reason, applies in reasons.items() if applies), "ready"), blockers)

@@ -8,13 +8,13 @@ from holdwater.review.ci import blockers
 from holdwater.review.ci.blockers import Here
 from holdwater.review.findings.filter import Sifted
 from holdwater.review.model.pull_request import Check, PullRequest
-from holdwater.review.model.records import Watch
+from holdwater.review.model.records import Blocker, Watch
 from holdwater.review.state import branch
 from holdwater.review.state.session import Session
 
 
-def observe(session: Session, pr: PullRequest, sifted: Sifted, patience: float) -> Here:
-    """The checks of one commit are expected on the next, for `patience` seconds."""
+def observe(session: Session, pr: PullRequest, sifted: Sifted, patience: float) -> tuple[list[Check], list[Blocker]]:
+    """What fails, and all that blocks. The checks of one commit are expected on the next, for `patience` seconds."""
     watch, now = session.watch, time.time()
     if watch.head != pr.head.sha:
         watch = Watch(pr.head.sha, now, expected=watch.seen or watch.expected)
@@ -28,17 +28,15 @@ def observe(session: Session, pr: PullRequest, sifted: Sifted, patience: float) 
     rerunning = [id for id, number, at in watch.reruns if numbers.get(id) == number and now < at + patience]
     findings = sum(not item.closed for item in sifted.items) + len(sifted.unsure)
     unpushed, lagging = _unpushed_and_lagging(session, pr.head.sha)
-    return Here(findings, sifted.awaited, unpushed or _owes_a_change(session), lagging, awaited, rerunning, is_recent)
+    here = Here(findings, sifted.awaited, unpushed or _owes_a_change(session), lagging, awaited, rerunning, is_recent)
+    # While GitHub shows an older commit, its checks are no news.
+    failing = [] if lagging else blockers.failing(pr, rerunning)
+    return failing, blockers.of(pr, here)
 
 
 def _owes_a_change(session: Session) -> bool:
     """One that nobody asked for, so GitHub knows nothing of it."""
     return any(entry.waiting and entry.finding.kind == "new" for entry in session.open_entries)
-
-
-def failing(pr: PullRequest, here: Here) -> list[Check]:
-    """While GitHub shows an older commit, its checks are no news."""
-    return [] if here.lagging else blockers.failing(pr, here.rerunning)
 
 
 def _has_workflows(root: Path) -> bool:
