@@ -196,8 +196,7 @@ def run_fetch(options: argparse.Namespace) -> cli.Result:
     source, pr = fetch(repo, options)
     with for_source(repo, source).locked() as session:
         sifted = filter_comments(session, pr, options.all)
-        standing = intake.remember(session, source, pr, sifted, API)
-    sifted.warnings.extend(standing.warnings)
+        failures, blockers = intake.remember(session, source, pr, sifted, API)
     lessons = recall_lessons(repo, sifted)
     data = {
         "pr": {"repo": pr.repo, "number": pr.number},
@@ -207,14 +206,14 @@ def run_fetch(options: argparse.Namespace) -> cli.Result:
         "items": [item._asdict() for item in sifted.items],
         "unsure": [doubt.line for doubt in sifted.unsure],
         "skipped": [skipped._asdict() for skipped in sifted.skipped],
-        "checks": [failure.as_json for failure in standing.failures],
-        "blockers": [blocker.as_json for blocker in standing.blockers],
+        "checks": [failure.as_json for failure in failures],
+        "blockers": [blocker.as_json for blocker in blockers],
         "warnings": sifted.warnings,
         "lessons": lessons,
         "decisions_file": str(session.decisions_file) if session.undecided else None,
-        "next": progress.after_fetch(session, sifted.awaited, standing.blockers),  # with nothing left: say so, and stop
+        "next": progress.after_fetch(session, sifted.awaited, blockers),  # with nothing left: say so, and stop
     }
-    gists = [failure.explained.gist for failure in standing.failures]
+    gists = [failure.explained.gist for failure in failures]
     rest = cli.shown("review/standing.md", data | {"saved": bool(source.files), "gists": gists})
     return cli.Result(data, lambda: with_lessons(listing.render(pr, sifted) + rest.words, lessons))
 

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from holdwater.core import digest, files, render, secrets, state
 from holdwater.core.errors import BadInput
 from holdwater.core.git import Repo
 from holdwater.core.values import Api, Limits
 from holdwater.review.fetching import failures, readiness
-from holdwater.review.fetching.failures import Failure
 from holdwater.review.findings.filter import Sifted
 from holdwater.review.findings.ledger import Ledger
 from holdwater.review.forges import Forge, saved
@@ -27,12 +26,6 @@ if TYPE_CHECKING:
     from holdwater.review.forges.github import GitHub
 
 _SKIPPED = "skipped by you"
-
-
-class Standing(NamedTuple):
-    failures: list[Failure]
-    blockers: list[Blocker]
-    warnings: list[str]
 
 
 def from_files(
@@ -91,34 +84,36 @@ def without_skipped(session: Session, sifted: Sifted, everything: bool) -> Sifte
     )
 
 
-def remember(session: Session, source: Source, pr: PullRequest, sifted: Sifted, api: Api) -> Standing:
-    """Store the fetch for the later stages."""
-    warnings = [f"The pull request is {pr.state}, so nothing can be published."] if pr.state != "open" else []
+def remember(
+    session: Session, source: Source, pr: PullRequest, sifted: Sifted, api: Api
+) -> tuple[list[failures.Failure], list[Blocker]]:
+    """Store the fetch for the later stages. Its warnings are added to the filter's."""
+    warn = sifted.warnings.append
+    if pr.state != "open":
+        warn(f"The pull request is {pr.state}, so nothing can be published.")
     waiting: list[Item | Finding] = [item for item in sifted.items if not item.closed]
     session.source, session.head = source, pr.head._asdict()
     session.unsure = [doubt.item.id for doubt in sifted.unsure]
     failing, blockers = readiness.observe(session, pr, sifted, api.pacing.report_within)
     github = github_of(source, api) if failing else None
-    failed = failures.explain(session, failing, github, api.limits.log_bytes, warnings.append)
+    failed = failures.explain(session, failing, github, api.limits.log_bytes, warn)
     checks = [failure.finding(pr.head.sha) for failure in failed]
     waiting += [check for check in checks if session.hidden.get(check.id) != check.digest]
     session.listed = [finding.id for finding in waiting]
-    warnings += [*readiness.behind(session), *_review_decisions(session, pr)]
+    sifted.warnings.extend(readiness.behind(session))
+    if session.entries:
+        _review_decisions(session, Ledger(pr), warn)
     local_head = (session.checkout and session.checkout.commit_of("HEAD")) or ""
     fetched.save(session, pr, [*sifted.items, *(doubt.item for doubt in sifted.unsure)], checks, local_head)
     undecided = [finding for finding in waiting if finding.id not in session.entries]
     if undecided and not _write_blank(session, undecided, api.limits):
-        warnings.append("The decisions file holds edits that were not assessed, so it was not written anew.")
+        warn("The decisions file holds edits that were not assessed, so it was not written anew.")
     session.save()
     session.make_current()
-    return Standing(failed, blockers, warnings)
+    return failed, blockers
 
 
-def _review_decisions(session: Session, pr: PullRequest) -> list[str]:
-    warnings: list[str] = []
-    if not session.entries:
-        return warnings
-    ledger = Ledger(pr)
+def _review_decisions(session: Session, ledger: Ledger, warn: Callable[[str], None]) -> None:
     for entry in list(session.entries.values()):
         is_open, hold = entry.id in (*session.listed, *session.unsure), session.held.get(entry.id)
         overtaken = hold is not None and hold.step != "commit"
@@ -129,12 +124,11 @@ def _review_decisions(session: Session, pr: PullRequest) -> list[str]:
             continue
         elif is_open and entry.reply is None and (news := ledger.news(entry)):
             session.held[entry.id] = Hold(news, "assess")
-            warnings.append(f"{entry.id} has changed since it was decided. Assess it again.")
+            warn(f"{entry.id} has changed since it was decided. Assess it again.")
         elif overtaken and not is_open:
             del session.held[entry.id]
             session.update(entry.id, reply="", closed=True)
-            warnings.append(f"{entry.id} was settled on the pull request meanwhile, and gets no reply.")
-    return warnings
+            warn(f"{entry.id} was settled on the pull request meanwhile, and gets no reply.")
 
 
 def _write_blank(session: Session, items: Sequence[Item | Finding], limits: Limits) -> bool:
