@@ -11,14 +11,15 @@ def require(session: Session) -> Checkout:
     worktree.require_at_rest(session.repo)
     checkout, named = remotes.read(session.repo), session.head.get("branch")
     wanted = named or (session.plan.branch if session.plan else "")
-    if checkout.branch and (_is_checked_out(session, checkout, wanted) if named else checkout.branch == wanted):
+    if checkout.branch and (is_checked_out(session, checkout) if named else checkout.branch == wanted):
         if session.repo.commit_of("HEAD"):
             return checkout
         raise Gate("This branch has no commit yet.", "Commit the project first, then retry.")
     raise Gate.worded("other_branch", checkout.branch, wanted, session.head, session.source)
 
 
-def _is_checked_out(session: Session, checkout: Checkout, wanted: str) -> bool:
+def is_checked_out(session: Session, checkout: Checkout | None = None) -> bool:
+    checkout, wanted = checkout or remotes.read(session.repo), session.head.get("branch", "")
     if checkout.number and checkout.number == session.source.number:
         return True
     if wanted not in checkout.branch_names:
@@ -45,10 +46,6 @@ def candidates(session: Session, checkout: Checkout) -> list[Remote]:
     if named := [remote for remote in checkout.remotes if remote.place and remote.place.repo.lower() == home]:
         return named
     return [r for r in checkout.remotes if not (session.source.host and r.place and r.place.repo.lower() == base)]
-
-
-def is_checked_out(session: Session) -> bool:
-    return _is_checked_out(session, remotes.read(session.repo), session.head.get("branch", ""))
 
 
 def tracking_tip(session: Session) -> str | None:
