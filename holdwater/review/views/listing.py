@@ -22,10 +22,8 @@ def render(pr: PullRequest, sifted: Sifted) -> str:
         entries=[(item, None if texts.get(item.same_as or "") == item.text else _shown(item)) for item in items],
         waiting=sum(not item.closed for item in items),
         reasons=Counter(entry.why for entry in sifted.skipped).most_common(),
-        warnings=sifted.warnings,
-        unsure=sifted.unsure,
-        awaited=sifted.awaited,
         longest_login=LONGEST_LOGIN,
+        **sifted._asdict(),
     )
 
 

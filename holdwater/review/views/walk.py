@@ -32,10 +32,6 @@ class Walk:
         self._run, self._style, self._screen = run, style, screen.Screen(limits)
         self._listed: dict[str, dict[str, Any]] = {}
 
-    @property
-    def _session(self) -> Session:
-        return session.current()
-
     def through(self, options: argparse.Namespace) -> cli.Result:
         """Round after round, for as long as there is news and the user wants to wait for it."""
         while not (result := self._round(options)).code and self._is_worth_waiting():
@@ -49,17 +45,17 @@ class Walk:
         return result
 
     def _is_worth_waiting(self) -> bool:
-        review = self._session
+        review = session.current()
         is_done = not (review.open_entries or review.undecided or review.unread)
         return bool(is_done and review.source.host and (review.watch.seen or review.watch.expected))
 
     def _round(self, options: argparse.Namespace) -> cli.Result:
         listing = self._fetch(options)
-        review = self._session
+        review = session.current()
         if not (review.listed or review.open_entries or review.unread) or not review.checkout:
             return listing
         self._decide(review, listing.data)
-        if not self._session.open_entries:
+        if not session.current().open_entries:
             return cli.Result({}, "Nothing is planned, so nothing has changed.")
         while self._confirm():
             while (group := self._next_fix()) and (outcome := self._fix(group)) == "committed":
@@ -83,7 +79,7 @@ class Walk:
             self._read_unsure([line for line in listing["unsure"] if line["id"] in review.unread])
 
     def _next_fix(self) -> list[Entry] | None:
-        review = self._session
+        review = session.current()
         lost = {id for id, hold in review.held.items() if hold.step == "commit"}
         return next((group for group in review.groups() if any(e.waiting or e.id in lost for e in group)), None)
 
@@ -93,21 +89,20 @@ class Walk:
         earlier = session.find()
         if earlier and not (options.pr or options.repo or options.files):
             source, branch = earlier.source, earlier.head.get("branch")
-            if earlier.open_entries or (source.files and earlier.undecided):
-                if source.files:
-                    preset |= {"files": source.files, "viewer": source.viewer}
-                elif branch == earlier.repo.branch():
-                    preset |= {"pr": f"{source.host}/{source.repo}/pull/{source.number}"}
+            if source.files and (earlier.open_entries or earlier.undecided):
+                preset |= {"files": source.files, "viewer": source.viewer}
+            elif earlier.open_entries and branch == earlier.repo.branch():
+                preset |= {"pr": f"{source.host}/{source.repo}/pull/{source.number}"}
         self._screen.stage("Fetch and filter")
         with self._screen.busy("Reading the review"):
             return self._run("fetch", **preset)
 
     def _assess(self, ids: list[str]) -> None:
-        fetched = Fetched(self._session)
+        fetched = Fetched(session.current())
         for number, id in enumerate(ids, 1):
             finding, item = fetched.require(id), self._listed.get(id, {})
             self._screen.stage(f"Assess {number} of {len(ids)}")
-            self._screen.finding(finding, item, show.excerpt(self._session.repo, finding, fetched.local_head, 5))
+            self._screen.finding(finding, item, show.excerpt(session.current().repo, finding, fetched.local_head, 5))
             choices = _DECISIONS if finding.is_comment else _FOR_A_CHECK
             while (decision := self._screen.choose("Your decision", choices)) != "later":
                 if decision == "end here":
@@ -139,19 +134,19 @@ class Walk:
             return [entry]
         named = self._screen.ask("Files to edit, with commas between", finding.path or "", required=True)
         entry["files"] = [named] if named == finding.path else [n.strip() for n in named.split(",") if n.strip()]
-        twin = self._session.entries.get(same_as or "")
+        twin = session.current().entries.get(same_as or "")
         question = "It repeats an earlier point. One commit for both?"
         if twin and twin.waiting and self._screen.agrees(question, default=True):
             return _grouped(twin, entry)
         return [entry]
 
     def _submit(self, entries: list[dict[str, Any]]) -> None:
-        path = self._session.folder / "answer.json"
+        path = session.current().folder / "answer.json"
         files.write_atomically(path, json.dumps(entries))
         self._run("assess", str(path))
 
     def _confirm(self) -> bool:
-        review = self._session
+        review = session.current()
         if not review.open_entries:
             return True
         if review.plan and review.groups() and not (review.plan.settings.verify or review.confirmed):
@@ -159,7 +154,7 @@ class Walk:
         while True:
             plan = self._run("assess")
             id = plan.data["plan_id"]
-            if self._session.confirmed == id:
+            if session.current().confirmed == id:
                 return True
             self._screen.stage("Confirm")
             self._screen.markdown(plan.words)
@@ -180,7 +175,7 @@ class Walk:
         return True
 
     def _amend(self, how: str) -> None:
-        entries = [entry for entry in self._session.open_entries if entry.reply is None]
+        entries = [entry for entry in session.current().open_entries if entry.reply is None]
         fixes = [entry for entry in entries if entry.waiting]
         if how == "change the checks":
             self._change_the_checks()
@@ -233,17 +228,17 @@ class Walk:
                 raise
         for path in outside:
             belongs = self._screen.agrees(f"{text.one_line(path)} has changed too. Is that part of this fix?")
-            options["also" if belongs else "without"].append(str(self._session.repo.root / path))
+            options["also" if belongs else "without"].append(str(session.current().repo.root / path))
         return self._commit(id, options)
 
     def _publish(self) -> cli.Result:
-        if not self._session.open_entries:
+        if not session.current().open_entries:
             return cli.Result({}, "Done. Nothing needs to be pushed or posted.")
         self._screen.stage("Push and reply")
         if not self._screen.agrees("Publish now?", default=True):
             return _paused("Nothing was pushed or posted.")
         result = self._run("publish")
-        more = self._session.held or self._session.undecided
+        more = session.current().held or session.current().undecided
         data = {"next": f"For what is still open: {cli.command()}"} if more else {}
         return cli.Result(data, result.words, result.code)
 
