@@ -69,11 +69,9 @@ def _test_files(file: File, change: Change) -> list[str]:
 
 def _in_tests(file: File, change: Change) -> Iterator[Example]:
     for path in _test_files(file, change)[:_MOST_TEST_FILES]:
-        tree = syntax.parse(path, change.read(path))
-        tests = cases.read(tree) if tree else {}
-        constants = assertions.constants(tests) if tests else []
+        tests = cases.read(path, change.read(path))
         for test in tests.values():
-            made = list(assertions.of(test, constants))
+            made = list(assertions.of(test, tests[""]))
             listed = {leaf for check in made for leaf in check.node.leaves}
             shared = {node.token for node in test.own if not node.children and node not in listed}
             for check in made:

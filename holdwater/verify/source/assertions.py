@@ -69,13 +69,13 @@ class Check:
         return (*self.label, *words, "=" * equals)
 
 
-def of(test: Test, constants: list[Node], *, with_steps: bool = False) -> Iterator[Check]:
-    """`constants` are the assignments outside any test. Steps are its other calls, which may or may not be checks."""
+def of(test: Test, top: Test, *, with_steps: bool = False) -> Iterator[Check]:
+    """The file's `top` level assigns the constants. Steps are a test's other calls, which may or may not be checks."""
     assertions = _outermost([node for node in test.own if _asserts(node)])
     calls = [node for node in test.own if _is_step(node) and node not in assertions]
     if not assertions and re.match(r"(?i)test|it\b", test.node.name or test.node.callee):
         assertions, calls = calls, []  # it passes by not raising, or through a helper of any name
-    assigned = [*constants, *assignments(test)]
+    assigned = top.assignments + test.assignments
     steps = calls if with_steps else []
     for node in _outermost([node for node in test.own if _is_table(node)] + assertions) + steps:
         check = Check(node, test.skips | {*_guards(node, test.node)})
@@ -88,10 +88,6 @@ def of(test: Test, constants: list[Node], *, with_steps: bool = False) -> Iterat
 def _is_step(node: Node) -> bool:
     is_alone = node.kind in syntax.CALLS and node.statement is node.parent and not cases.is_skip(node.statement)
     return is_alone and not any(each.kind in syntax.FUNCTIONS for each in node.walk())
-
-
-def assignments(test: Test) -> list[Node]:
-    return [node for node in test.own if node.kind in syntax.ASSIGNMENTS and len(node.parts) > 1]
 
 
 def _with_its_cases(check: Check) -> Iterator[Check]:
@@ -199,8 +195,3 @@ def _leaves_early(statement: Node) -> bool:
     if statement.kind == "if_statement" and (body := statement.field("consequence")):
         return any(map(_leaves_early, body.parts if body.kind in syntax.BLOCKS else [body]))
     return statement.kind in ("return_statement", "continue_statement")
-
-
-def constants(tests: Mapping[str, Test]) -> list[Node]:
-    """What the file's top level assigns."""
-    return assignments(tests[""])

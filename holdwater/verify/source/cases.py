@@ -43,9 +43,15 @@ class Test:
                 waiting += reversed(node.parts)
         return found
 
+    @cached_property
+    def assignments(self) -> list[Node]:
+        return [node for node in self.own if node.kind in syntax.ASSIGNMENTS and len(node.parts) > 1]
 
-def read(tree: Node) -> dict[str, Test]:
-    """Those that run, by name. Of two Python functions with one name, only the later does."""
+
+def read(path: str, source: str) -> dict[str, Test]:
+    """Those that run, by name, and the top level as "". Of two Python functions with one name, only the later runs."""
+    if not (tree := syntax.parse(path, source)):
+        return {}
     owners = [tree, *_owners(tree, tree)]
     focused = [node for node in owners if _FOCUSED.match(node.callee)]
     skips: dict[Node, list[str]] = {}

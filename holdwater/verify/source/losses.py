@@ -39,7 +39,7 @@ def fates(files: list[File], change: Change) -> dict[str, list[Fate]]:
     new_words = {word for file in change.having("code") for word in re.findall(r"\w+", file.new)}
     before, after, names = list[_Held](), list[_Held](), set[tuple[str, str]]()
     for file in files:
-        old, new = _read(file.path, file.old), _read(file.path, file.new)
+        old, new = cases.read(file.path, file.old), cases.read(file.path, file.new)
         names |= {(file.path, name) for name in new}
         same = _untouched(old, new)
         before += _held(file.path, old, same, old_words - new_words)
@@ -57,14 +57,9 @@ def fates(files: list[File], change: Change) -> dict[str, list[Fate]]:
     }
 
 
-def _read(path: str, source: str) -> dict[str, Test]:
-    tree = syntax.parse(path, source)
-    return cases.read(tree) if tree else {}
-
-
 def _untouched(old: dict[str, Test], new: dict[str, Test]) -> set[str]:
     """Most of a large file, which then need not be read closely."""
-    if not old or not new or {n.text for n in assertions.constants(old)} - {n.text for n in assertions.constants(new)}:
+    if not old or not new or {n.text for n in old[""].assignments} - {n.text for n in new[""].assignments}:
         return set()
     both = ((old[name], new[name]) for name in old.keys() & new.keys())
     return {was.name for was, now in both if (was.whole.text, was.skips) == (now.whole.text, now.skips)}
@@ -73,10 +68,9 @@ def _untouched(old: dict[str, Test], new: dict[str, Test]) -> set[str]:
 def _held(
     path: str, tests: dict[str, Test], untouched: set[str], renamed: set[str], *, with_steps: bool = False
 ) -> Iterator[_Held]:
-    constants = assertions.constants(tests) if tests else []
     for test in (test for test in tests.values() if test.name not in untouched):
         own = syntax.variables(test.node) if test.node.parent else set()
-        for check in assertions.of(test, constants, with_steps=with_steps):
+        for check in assertions.of(test, tests[""], with_steps=with_steps):
             yield _Held(path, test.name, check, check.meaning(own | renamed))
 
 

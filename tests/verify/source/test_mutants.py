@@ -69,8 +69,8 @@ PIECES += ["assert ", "x", " == ", " = ", "20", "'é'", ", ", "return ", "else",
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.sampled_from(["m.py", "m.ts"]))
 def test_half_written_code_is_read_without_a_crash(source, path):
     tree = syntax.parse(path, source)
-    tests = cases.read(tree)
-    nodes = [check.node for test in tests.values() for check in assertions.of(test, assertions.constants(tests))]
+    tests = cases.read(path, source)
+    nodes = [check.node for test in tests.values() for check in assertions.of(test, tests[""])]
     nodes += [found.node for found in special_cases.Finder(tree, frozenset(range(30)), "").find()]
     nodes += [mutant.node for mutant in mutants.of([File(path, None, source.encode())])]
 
