@@ -182,16 +182,12 @@ def _guards(check: Node, owner: Node) -> Iterator[str]:
             yield node.parts[0].text
         elif node.kind in syntax.BLOCKS and node.depth > owner.depth:
             earlier = (each for each in node.parts if each.end <= inner.start)
-            yield from (each.text for each in earlier if cases.is_skip(each) or _leaves_early(each))
+            yield from (
+                each.text for each in earlier if cases.is_skip(each, ("return_statement", "continue_statement"))
+            )
 
 
 def _swallows(node: Node) -> bool:
     handlers = [part.text for part in node.parts if part.kind in ("except_clause", "catch_clause")]
     wide = [text for text in handlers if re.match(r"catch|except *:|.*(?:AssertionError|\b(?:Base)?Exception)", text)]
     return any(not re.search(r"\b(?:raise|throw|fail|assert\w*|expect|done)\b", text) for text in wide)
-
-
-def _leaves_early(statement: Node) -> bool:
-    if statement.kind == "if_statement" and (body := statement.field("consequence")):
-        return any(map(_leaves_early, body.parts if body.kind in syntax.BLOCKS else [body]))
-    return statement.kind in ("return_statement", "continue_statement")

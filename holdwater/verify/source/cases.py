@@ -69,12 +69,14 @@ def read(path: str, source: str) -> dict[str, Test]:
     return tests
 
 
-def is_skip(statement: Node) -> bool:
+def is_skip(statement: Node, exits: tuple[str, ...] = ()) -> bool:
+    """`exits` are further kinds of statement that count as one."""
     if statement.kind == "if_statement" and (body := statement.field("consequence")):
-        return any(map(is_skip, body.parts if body.kind in syntax.BLOCKS else [body]))
+        return any(is_skip(part, exits) for part in (body.parts if body.kind in syntax.BLOCKS else [body]))
     if statement.kind == "raise_statement":
         return "Skip" in statement.text
-    return statement.kind == "expression_statement" and any(_SKIP_CALL.search(n.callee) for n in statement.parts)
+    is_call = statement.kind == "expression_statement" and any(_SKIP_CALL.search(n.callee) for n in statement.parts)
+    return is_call or statement.kind in exits
 
 
 def _owners(node: Node, owner: Node) -> Iterator[Node]:
