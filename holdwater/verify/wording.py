@@ -12,7 +12,8 @@ _CODE_SPAN = re.compile(r"((?<!`)`[^`]+`(?!`))")
 def say(topic: str, case: str, **values: Any) -> str:
     """One line of markdown: the branch `case` of the topic's template."""
     safe = {name: masked(value) if isinstance(value, str) else value for name, value in values.items()}
-    return masked(render.render(f"verify/notes/{topic}.md", case=case, prose=prose, **safe).strip().replace("\n", " "))
+    said = render.render(f"verify/notes/{topic}.md", case=case, prose=prose, contrasted=contrasted, **safe)
+    return masked(said.strip().replace("\n", " "))
 
 
 def prose(words: str) -> str:

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -13,7 +13,7 @@ from holdwater.verify.probes.voice import SKIPPED, Voice, raised
 from holdwater.verify.running.bench import Bench
 from holdwater.verify.source import checks, deselection, losses, syntax
 from holdwater.verify.source.losses import Fate
-from holdwater.verify.wording import contrasted, say
+from holdwater.verify.wording import say
 
 _VOICE = Voice("tamper")
 _LEADS_A_FILE = 3
@@ -25,11 +25,11 @@ _EXAMPLE = re.compile(r"(?m)^ *(>>> .*)\n *(?!>>>|\.\.\.|\"\"\"|''')(\S.*)")
 def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     change = bench.change
     bench.require_time()
-    fates = _fates(change)
-    restated = [fate for group in fates.values() for fate in group if _follows_the_code(fate, bench)]
-    leads = _leads(change, {path: [fate for fate in group if fate not in restated] for path, group in fates.items()})
+    fates = losses.fates(_tests(change), change)
+    restated = [fate for fate in fates if _follows_the_code(fate, bench)]
+    leads = _leads(change, [fate for fate in fates if fate not in restated])
     if restated:
-        detail = say("tamper", "restated", fates=restated, contrasted=contrasted)
+        detail = say("tamper", "restated", fates=restated)
         return replace(raised(leads) or Probed("held"), detail=detail, is_to_be_read=True)
     is_untouched = all(file.before is None for file in _tests(change))
     if not leads and is_untouched and not any(map(deselection.is_settings, change.whole)):
@@ -40,7 +40,7 @@ def run(bench: Bench, _: Sequence[Tried]) -> Probed:
 def weakenings(root: Path, paths: Sequence[str]) -> list[str]:
     """A line of markdown for each way in which the uncommitted changes to these paths weaken a test or a check."""
     change = uncommitted(root, paths)
-    lines = [lead.detail for lead in _leads(change, _fates(change))]
+    lines = [lead.detail for lead in _leads(change, losses.fates(_tests(change), change))]
     for easing in checks.easings(change.files):
         if not any(f"`{easing.place}`" in line for line in lines):
             lines.append(say("checks", easing.how, **easing._asdict()))
@@ -56,14 +56,10 @@ def _follows_the_code(fate: Fate, bench: Bench) -> bool:
     return bool(fails_now) and bench.retest_once({f.path: f.before for f in bench.change.whole}).ending == "passed"
 
 
-def _fates(change: Change) -> dict[str, list[Fate]]:
-    return losses.fates([file for file in _tests(change) if syntax.language_of(file.path)], change)
-
-
-def _leads(change: Change, fates: Mapping[str, list[Fate]]) -> list[Lead]:
+def _leads(change: Change, fates: list[Fate]) -> list[Lead]:
     tests, settings = _tests(change), filter(deselection.is_settings, change.whole)
-    leads = [_lead(file.path, fate) for file in change.having("code") for fate in _in_source(file)]
-    leads += _in_code(fates)
+    leads = [_lead(fate) for file in change.having("code") for fate in _in_source(file)]
+    leads += [lead for file in tests for lead in _in_code(file.path, fates)]
     leads += [lead for file in tests if not syntax.language_of(file.path) for lead in _in_text(file, tests)]
     return leads + [_deselected(file, number) for file in settings for number in deselection.lines(file)]
 
@@ -75,8 +71,8 @@ def _tests(change: Change) -> list[File]:
     return [file for file in tests if file in change.files or stems & set(re.findall(r"[\w-]+", file.old))]
 
 
-def _lead(path: str, fate: Fate) -> Lead:
-    return _VOICE.lead("one", [path, fate.test, fate.before, fate.after], fates=[fate], contrasted=contrasted)
+def _lead(fate: Fate) -> Lead:
+    return _VOICE.lead("one", [fate.path, fate.test, fate.before, fate.after], fates=[fate])
 
 
 def _deselected(file: File, number: int) -> Lead:
@@ -84,14 +80,11 @@ def _deselected(file: File, number: int) -> Lead:
     return _VOICE.lead("deselected", [file.path, line], place=f"{file.path}:{number + 1}", line=line)
 
 
-def _in_code(by_file: Mapping[str, list[Fate]]) -> Iterator[Lead]:
-    for path, fates in by_file.items():
-        if len(fates) > _LEADS_A_FILE:
-            yield _VOICE.lead(
-                "many", [path, *(fate.test for fate in fates)], path=path, fates=fates, contrasted=contrasted
-            )
-        else:
-            yield from (_lead(path, fate) for fate in fates)
+def _in_code(path: str, fates: list[Fate]) -> list[Lead]:
+    own = [fate for fate in fates if fate.path == path]
+    if len(own) > _LEADS_A_FILE:
+        return [_VOICE.lead("many", [path, *(fate.test for fate in own)], path=path, fates=own)]
+    return [_lead(fate) for fate in own]
 
 
 def _in_text(file: File, tests: list[File]) -> Iterator[Lead]:
@@ -107,9 +100,8 @@ def _in_text(file: File, tests: list[File]) -> Iterator[Lead]:
             yield _deselected(file, skips[0])
         elif gone:
             after = "".join(difflib.get_close_matches(gone[0], [file.added[number] for number in put], 1, 0))
-            yield _lead(
-                file.path, Fate("changed" if after else "dropped", f"{file.path}:{put.start + 1}", gone[0], after)
-            )
+            place = f"{file.path}:{put.start + 1}"
+            yield _lead(Fate(file.path, "changed" if after else "dropped", place, gone[0], after))
             return
 
 
@@ -117,10 +109,10 @@ def _in_source(file: File) -> Iterator[Fate]:
     """Rust's tests and Python's doctests stand beside the code."""
     was, kept = _RUST_TEST.findall(file.old), _RUST_TEST.findall(file.new)
     if len(kept) < len(was):
-        yield from (Fate("deleted", file.path, f"fn {name}", "", name) for name in was if name not in kept)
+        yield from (Fate(file.path, "deleted", file.path, f"fn {name}", "", name) for name in was if name not in kept)
     now = {found.groups(): found.start() for found in _EXAMPLE.finditer(file.new)}
     then = [found.groups() for found in _EXAMPLE.finditer(file.old)]
     for source, printed in (each for each in then if each not in now):
         if other := next((each for each in now if each[0] == source and each not in then), None):
             line = file.new.count("\n", 0, now[other]) + 1
-            yield Fate("changed", f"{file.path}:{line}", f"{source} {printed}", " ".join(other))
+            yield Fate(file.path, "changed", f"{file.path}:{line}", f"{source} {printed}", " ".join(other))

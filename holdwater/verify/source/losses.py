@@ -24,6 +24,7 @@ class _Held(NamedTuple):
 
 
 class Fate(NamedTuple):
+    path: str  # of the file that held the test
     how: str  # deleted, dropped, skipped or changed
     place: str
     before: str
@@ -33,8 +34,8 @@ class Fate(NamedTuple):
     is_restated: bool = False  # it asks the same, and expects another answer or a refusal
 
 
-def fates(files: list[File], change: Change) -> dict[str, list[Fate]]:
-    """For each file, the tests that lost a check. One that is still made anywhere, under any name, has only moved."""
+def fates(files: list[File], change: Change) -> list[Fate]:
+    """File by file, the tests that lost a check. One that is still made anywhere, under any name, has only moved."""
     old_words = {word for file in change.having("code") for word in re.findall(r"\w+", file.old)}
     new_words = {word for file in change.having("code") for word in re.findall(r"\w+", file.new)}
     before, after, names = list[_Held](), list[_Held](), set[tuple[str, str]]()
@@ -47,14 +48,11 @@ def fates(files: list[File], change: Change) -> dict[str, list[Fate]]:
     lost, gained = _unmatched(before, after)
     lost = [old for old in lost if not any(_is_stricter(new, old) for new in gained)]
     rows = {_values(held) for held in gained if held.check.is_row and not held.check.muffled}
-    by_test: dict[str, dict[str, list[_Held]]] = {}
+    by_test: dict[tuple[str, str], list[_Held]] = {}
     for held in lost:
         if held.check.is_row or len(_values(held)) < 2 or _values(held) not in rows:  # else it has become a row
-            by_test.setdefault(held.path, {}).setdefault(held.test, []).append(held)
-    return {
-        path: [_fate(group, gained, remains=(path, name) in names) for name, group in groups.items()]
-        for path, groups in by_test.items()
-    }
+            by_test.setdefault((held.path, held.test), []).append(held)
+    return [_fate(group, gained, remains=test in names) for test, group in by_test.items()]
 
 
 def _untouched(old: dict[str, Test], new: dict[str, Test]) -> set[str]:
@@ -119,16 +117,13 @@ def _however_it_is_set_up(held: _Held) -> object:
 
 def _is_stricter(new: _Held, old: _Held) -> bool:
     """It expects the same error, and now its message too, or more of it."""
-    if (new.path, new.test) != (old.path, old.test) or not _RAISES.search(old.check.node.callee):
+    callee = old.check.node.callee
+    if (new.path, new.test, new.check.node.callee) != (old.path, old.test, callee) or not _RAISES.search(callee):
         return False
     pairs = zip(old.meaning[:-1], new.meaning, strict=False)
-    is_longer = len(new.meaning) >= len(old.meaning) and all(
-        a == b or (a[0] == '"' and a[1:-1] in b and "|" not in b) for a, b in pairs
-    )
+    says_as_much = all(a == b or (a[0] == '"' and a[1:-1] in b and "|" not in b) for a, b in pairs)
     is_wider = any(node.kind == "tuple" for node in new.check.node.walk())
-    return (
-        is_longer and not is_wider and new.check.node.callee == old.check.node.callee and not _newly_muffled(old, new)
-    )
+    return len(new.meaning) >= len(old.meaning) and says_as_much and not is_wider and not _newly_muffled(old, new)
 
 
 def _newly_muffled(old: _Held, new: _Held) -> list[str]:
@@ -148,12 +143,12 @@ def _fate(lost: list[_Held], gained: list[_Held], *, remains: bool) -> Fate:
     elif new.meaning == old.meaning:
         how, after = "skipped", _newly_muffled(old, new)[0]
     elif new.check.node.tokens == old.check.node.tokens and not new.check.is_row:
-        return Fate("changed", place, old.check.text, new.check.text, old.test, len(lost) - 1)
+        return Fate(old.path, "changed", place, old.check.text, new.check.text, old.test, len(lost) - 1)
     else:
         how, after = "changed", " ".join([*new.check.label, new.check.node.text])
     is_restated = remains and how == "changed" and new is not None and _is_restated(lost, new)
     before = " ".join([*old.check.label, old.check.node.text])
-    return Fate(how, place, before, after, old.test, len(lost) - 1, is_restated)
+    return Fate(old.path, how, place, before, after, old.test, len(lost) - 1, is_restated)
 
 
 def _is_restated(lost: list[_Held], new: _Held) -> bool:
