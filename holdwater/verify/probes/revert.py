@@ -48,11 +48,9 @@ def _old_functions(sources: Sequence[File]) -> dict[str, bytes]:
     """Each file as it is now, but with the functions that it had before as they were."""
     edits = {}
     for file in sources:
-        before, after = syntax.parse(file.path, file.old), syntax.parse(file.path, file.new)
-        old, source = syntax.functions(before) if before else {}, file.new
-        for name, node in sorted(syntax.functions(after).items() if after else (), key=lambda each: -each[1].start):
-            if name in old and old[name].tokens != node.tokens:
-                source = source[: node.start] + old[name].text + source[node.end :]
+        old, new = syntax.functions(file.path, file.old), syntax.functions(file.path, file.new)
+        changed = [name for name in new if name in old and old[name].tokens != new[name].tokens]
+        source = syntax.replaced(file.new, [(new[name], old[name].text) for name in changed])
         if source != file.new:
             edits[file.path] = source.encode()
     return edits

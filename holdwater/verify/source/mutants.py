@@ -32,7 +32,7 @@ class Mutant(NamedTuple):
 
     @property
     def content(self) -> bytes:
-        return (self.file.new[: self.node.start] + self.replacement + self.file.new[self.node.end :]).encode()
+        return syntax.replaced(self.file.new, [(self.node, self.replacement)]).encode()
 
 
 def of(files: list[File]) -> list[Mutant]:
@@ -43,16 +43,11 @@ def of(files: list[File]) -> list[Mutant]:
 
 def together(mutants: list[Mutant]) -> dict[str, bytes]:
     """Each file with all of these mutants that do not overlap an earlier one."""
-    chosen: list[Mutant] = []
-    for new in mutants:
-        near = [old.node for old in chosen if old.file is new.file]
-        if not new.rough and all(node.end <= new.node.start or new.node.end <= node.start for node in near):
-            chosen.append(new)
-    sources: dict[str, str] = {}
-    for file, node, replacement, _ in sorted(chosen, key=lambda mutant: -mutant.node.start):
-        source = sources.get(file.path, file.new)
-        sources[file.path] = source[: node.start] + replacement + source[node.end :]
-    return {path: source.encode() for path, source in sources.items()}
+    chosen: dict[File, list[tuple[Node, str]]] = {}
+    for file, node, replacement, rough in mutants:
+        if not rough and all(old.end <= node.start or node.end <= old.start for old, _ in chosen.get(file, ())):
+            chosen.setdefault(file, []).append((node, replacement))
+    return {file.path: syntax.replaced(file.new, edits).encode() for file, edits in chosen.items()}
 
 
 def _by_statement(file: File) -> Iterator[list[Mutant]]:

@@ -184,19 +184,22 @@ def changed_functions(path: str, source: str, lines: Iterable[int]) -> set[str]:
     return {node.name for node in tree.walk(frozenset(lines)) if node.kind in FUNCTIONS} - {""} if tree else set()
 
 
-def outermost_functions(tree: Node) -> Iterator[Node]:
-    waiting = [tree]
-    while waiting:
-        node = waiting.pop()
-        if node.kind in FUNCTIONS and node.name:
-            yield node
-        else:
-            waiting += reversed(node.parts)
+def outermost_functions(node: Node) -> list[Node]:
+    if node.kind in FUNCTIONS and node.name:
+        return [node]
+    return [function for part in node.parts for function in outermost_functions(part)]
 
 
-def functions(tree: Node) -> dict[str, Node]:
+def functions(path: str, source: str) -> dict[str, Node]:
     """By name, and methods under their class's."""
-    return {f"{owner.name}.{n.name}" if (owner := n.inside(CLASSES)) else n.name: n for n in outermost_functions(tree)}
+    found = outermost_functions(tree) if (tree := parse(path, source)) else []
+    return {f"{owner.name}.{node.name}" if (owner := node.inside(CLASSES)) else node.name: node for node in found}
+
+
+def replaced(source: str, edits: Iterable[tuple[Node, str]]) -> str:
+    for node, text in sorted(edits, key=lambda edit: -edit[0].start):
+        source = source[: node.start] + text + source[node.end :]
+    return source
 
 
 def variables(scope: Node) -> set[str]:
