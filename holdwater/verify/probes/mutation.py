@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import wait
 
 from holdwater.verify.model import Probed, Tried
@@ -46,14 +46,14 @@ def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     except Blocked:
         if not caught:
             raise
-    notes = list(_notes(sorted(survived, key=made.index)))
+    survived.sort(key=made.index)
+    notes = [_note(mutant) for mutant in survived]
     if caught:
         return _VOICE.held("caught", caught=len(caught), survivors=notes)
     if not survived:
         return SKIPPED
     # Two guards against one bug cover for each other, so that neither is missed alone.
-    together = mutants.together(sorted(survived, key=made.index))
-    if len(survived) > 1 and bench.retest(together).ending in ("failed", "hung"):
+    if len(survived) > 1 and bench.retest(mutants.together(survived)).ending in ("failed", "hung"):
         return _VOICE.held("caught-together", survivors=notes)
     bench.require_reach()
     paths = sorted({mutant.file.path for mutant in survived})
@@ -71,9 +71,8 @@ def _is_catch(mutant: Mutant, tests: suite.Run, bench: Bench) -> bool:
     return old.ending == "failed" and (old.asserted or crash[0] in old.ran.output)
 
 
-def _notes(survived: Sequence[Mutant]) -> Iterator[dict[str, str]]:
-    for mutant in survived:
-        node = mutant.node
-        whole = node.parent if node.parent and len(node.text) < 8 and len(node.parent.lines) == 1 else node
-        after = node.source[whole.start : node.start] + mutant.replacement + node.source[node.end : whole.end]
-        yield {"place": f"{mutant.file.path}:{node.line}", "before": whole.text, "after": after}
+def _note(mutant: Mutant) -> dict[str, str]:
+    node = mutant.node
+    whole = node.parent if node.parent and len(node.text) < 8 and len(node.parent.lines) == 1 else node
+    after = node.source[whole.start : node.start] + mutant.replacement + node.source[node.end : whole.end]
+    return {"place": f"{mutant.file.path}:{node.line}", "before": whole.text, "after": after}

@@ -7,7 +7,7 @@ from holdwater.verify.claim.change import File
 from holdwater.verify.model import Probed, Tried
 from holdwater.verify.probes.voice import SKIPPED, Voice
 from holdwater.verify.running import suite
-from holdwater.verify.running.bench import Bench
+from holdwater.verify.running.bench import Bench, Blocked
 from holdwater.verify.source import inline_tests, syntax
 from holdwater.verify.wording import say
 
@@ -26,7 +26,7 @@ def run(bench: Bench, _: Sequence[Tried]) -> Probed:
         if partly.ending in ("passed", "failed", "hung"):
             undone, paths, case = partly, list(edits), "passed-partly"
     if undone.ending in ("empty", "missing"):
-        raise _VOICE.blocked("not-run", line=undone.line)
+        raise Blocked(say("revert", "not-run", line=undone.line))
     if undone.ending != "passed":
         return replace(_VOICE.held(undone.ending, line=undone.line), is_unloaded=undone.ending == "unloadable")
     bench.require_reach()

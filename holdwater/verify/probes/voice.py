@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from holdwater.core import digest
 from holdwater.verify.model import Lead, Probed
-from holdwater.verify.running.bench import Blocked
 from holdwater.verify.wording import say
 
 SKIPPED = Probed("skipped")
@@ -16,9 +15,6 @@ class Voice(NamedTuple):
 
     def held(self, case: str, **values: Any) -> Probed:
         return Probed("held", say(self.probe, case, **values))
-
-    def blocked(self, case: str, **values: Any) -> Blocked:
-        return Blocked(say(self.probe, case, **values))
 
     def lead(self, case: str, about: Sequence[object], **values: Any) -> Lead:
         """The id comes from what the lead is about, never from a line number, so a dismissal outlives other edits."""

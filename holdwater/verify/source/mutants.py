@@ -62,9 +62,8 @@ def _by_statement(file: File) -> Iterator[list[Mutant]]:
             if node.lines.start in lines or syntax.is_condition(node):
                 group += [Mutant(file, node, new, rough) for new, rough in _replacements(node, is_python)]
             elif node.kind in syntax.STRINGS and node.is_literal:  # a long pattern or template, changed further down
-                rows = (
-                    f"XX{row}" if n in lines else row for n, row in zip(node.lines, node.text.split("\n"), strict=False)
-                )
+                numbered = enumerate(node.text.split("\n"), node.lines.start)
+                rows = (f"XX{row}" if number in lines else row for number, row in numbered)
                 group.append(Mutant(file, node, "\n".join(rows)))
     for statement, group in groups.items():
         if not group and (value := _value(statement)) and not lines.isdisjoint(value.lines):
@@ -109,7 +108,8 @@ def _replacements(node: Node, is_python: bool) -> Iterator[tuple[str, bool]]:
     elif node.kind == "regex":
         yield "/(?!)/", False
     elif node.kind in syntax.STRINGS and (opening := re.match(r"\w*('''|\"\"\"|['\"`])", node.text)):
-        yield f"{opening[0]}XX{opening[1]}", _is_key(node)
+        is_key = "subscript" in node.parent.kind
+        yield f"{opening[0]}XX{opening[1]}", is_key
     elif node.kind in ("not_operator", "unary_operator", "unary_expression") and re.match(r"not\b|[!-]", node.text):
         yield node.parts[-1].text, False
     elif node.kind in syntax.CALLS and (inner := _wrapped(node)):
@@ -124,10 +124,6 @@ def _is_swappable(node: Node) -> bool:
         return any(parent.callee.endswith(node.text) for parent in itertools.islice(node.ancestors(), 2))
     is_word = node.kind in ("true", "false") or node.parent.kind in ("break_statement", "continue_statement")
     return is_word or (not node.is_named and (node.parent.kind in syntax.OPERATIONS or "augmented" in node.parent.kind))
-
-
-def _is_key(node: Node) -> bool:
-    return bool(node.parent and "subscript" in node.parent.kind)
 
 
 def _wrapped(call: Node) -> Node | None:
