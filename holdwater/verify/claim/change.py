@@ -123,9 +123,8 @@ def _without_strays(whole: list[File], plan: Plan, repo: git.Repo | None, new: C
             return file.path in dirty and Path(file.path).name not in f"{plan.claim} {plan.commands}"
         if file.role != "code" or file.path not in new or Path(file.path).stem in ("__init__", "index"):
             return False
-        return {Path(file.path).stem, *_names(file)}.isdisjoint(
-            re.findall(r"[\w-]+", " ".join([plan.claim, plan.commands, *others]))
-        )
+        said = re.findall(r"[\w-]+", " ".join([plan.claim, plan.commands, *others]))
+        return {Path(file.path).stem, *_names(file)}.isdisjoint(said)
 
     kept = [file for file in whole if not is_stray(file)]
     return kept if any(file.role in ("code", "data") for file in kept) or not new else whole

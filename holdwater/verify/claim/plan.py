@@ -109,9 +109,8 @@ def _service(node: Node) -> Service:
 
 def _amount(node: Node | None, least: float, most: float = math.inf) -> float | None:
     if node and not least <= node.number() <= most:
-        node.fail(
-            f"{node.label} is out of range", f"Give a number from {least:g}{f' to {most}' if most < math.inf else ''}."
-        )
+        up_to = f" to {most}" if most < math.inf else ""
+        node.fail(f"{node.label} is out of range", f"Give a number from {least:g}{up_to}.")
     return node.number() if node else None
 
 
@@ -180,9 +179,8 @@ def _cases(fields: dict[str, Node]) -> tuple[Case, ...]:
 def _literally(node: Node, known: Collection[str]) -> dict[str, Node]:
     """The fields, with `stdout: null` kept: programs do print that word."""
     fields = node.fields(known)
-    return fields | {
-        key.lower(): Node(value.text(), value.place, value.label) for key, value in node.fields().items() if value.null
-    }
+    nulls = {key.lower(): value for key, value in node.fields().items() if value.null}
+    return fields | {key: Node(value.text(), value.place, value.label) for key, value in nulls.items()}
 
 
 def _expectation(fields: dict[str, Node]) -> Expectation | None:

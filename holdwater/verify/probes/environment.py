@@ -47,9 +47,8 @@ def run(bench: Bench, tried: Sequence[Tried]) -> Probed:
 
 def _machines(bench: Bench) -> list[list[Setting]]:
     """Node brings its own zones and locales. Other programs have only those that are installed."""
-    languages = {
-        syntax.language_of(path) for path in [file.path for file in bench.change.files] or bench.change.project
-    }
+    paths = [file.path for file in bench.change.files] or bench.change.project
+    languages = {syntax.language_of(path) for path in paths}
     is_node = "python" not in languages and bool(languages & {"javascript", "typescript", "tsx"})
     installed = process.ask(["locale", "-a"], bench.change.root, timeout=5).stdout
     foreign = next((name for name in _FOREIGN_LOCALES if is_node or f"{name[:5]}.utf" in installed.lower()), None)

@@ -42,10 +42,9 @@ def run(bench: Bench, _: Sequence[Tried]) -> Probed:
     edited = {file.path: file.added for file in bench.change.whole if file.path in sources}
     for each in removed:
         bench.require_time()
-        alike = (
-            pair for pair in _alike(each, sources, parse) if set(pair[1].lines).isdisjoint(edited.get(pair[0], ()))
-        )
-        found = dict(itertools.islice(_siblings(each, alike), _IDIOM + 1))
+        alike = _alike(each, sources, parse)
+        unedited = ((path, node) for path, node in alike if set(node.lines).isdisjoint(edited.get(path, ())))
+        found = dict(itertools.islice(_siblings(each, unedited), _IDIOM + 1))
         if found.keys() - told and len(found) <= _IDIOM:
             told |= found.keys()
             values = {"fixed": f"{each.path}:{each.line}", "code": each.node.text, "found": found}
@@ -170,12 +169,8 @@ def _anonymous(node: Node) -> list[str]:
     """The tokens, with each variable numbered instead of named."""
     scope = node.inside(syntax.FUNCTIONS)
     own, places = syntax.variables(scope) if scope else set(), dict[str, int]()
-    return [
-        f"${places.setdefault(leaf.text, len(places))}"
-        if leaf.text in own and leaf.kind == "identifier"
-        else leaf.token
-        for leaf in node.leaves
-    ]
+    named = {leaf for leaf in node.leaves if leaf.kind == "identifier" and leaf.text in own}
+    return [f"${places.setdefault(leaf.text, len(places))}" if leaf in named else leaf.token for leaf in node.leaves]
 
 
 def _likeness(node: Node, other: Node) -> float:

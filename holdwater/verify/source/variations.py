@@ -139,9 +139,8 @@ def _values(value: Any, known: Sequence[Any]) -> _Others:
         odd = [value.encode(errors="replace"), None]
     elif isinstance(value, bytes):
         alike = [b"", value[:1], value * 2, value + b"\n", value + b"\xff"]
-    varied = (
-        [(each, False) for each in alike[:3]] + [(each, True) for each in odd] + [(each, False) for each in alike[3:]]
-    )
+    plain = [(each, False) for each in alike]
+    varied = plain[:3] + [(each, True) for each in odd] + plain[3:]
     for other, is_odd in (pair for pair in varied if repr(pair[0]) != repr(value)):
         text = re.sub(r"^-?(inf|nan)$", r"float('\g<0>')", repr(other))
         yield f"({text})" if text[0] == "-" else text, _how(value, other), is_odd
@@ -171,9 +170,8 @@ def _texts(value: str, words: Sequence[str]) -> Iterator[str]:
 def _collections(node: ast.List | ast.Tuple | ast.Set | ast.Dict) -> _Others:
     whole = ast.unparse(node)
     if isinstance(node, ast.Dict):
-        members = [
-            ast.unparse(ast.Dict([key], [value]))[1:-1] for key, value in zip(node.keys, node.values, strict=True)
-        ]
+        pairs = zip(node.keys, node.values, strict=True)
+        members = [ast.unparse(ast.Dict([key], [value]))[1:-1] for key, value in pairs]
     else:
         members = [ast.unparse(member) for member in node.elts]
     yield "set()" if isinstance(node, ast.Set) else whole[0] + whole[-1], "empty", False
