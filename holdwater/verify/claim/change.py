@@ -176,12 +176,14 @@ def _base_folder(plan: Plan, folder: Path, repo: git.Repo | None) -> Path | None
 def _since(
     base: str | None, earlier: Path | None, repo: git.Repo | None, root: Path, folder: Path, new: list[str]
 ) -> tuple[str | None, list[File]]:
-    if earlier:
-        return (None, []) if earlier == folder else (f"the folder {base}", _since_folder(earlier, root, folder))
-    if base and not repo:
-        raise BadInput(f"The base {base} is no folder, and this is no git repository.", "Leave the base out.")
-    if not repo or not base:
+    if not base or earlier == folder:
         return None, []
+    if earlier:
+        paths = {name: (folder / name).relative_to(root).as_posix() for name in _walk(earlier)}
+        found = [File(path, content(earlier / name), content(folder / name)) for name, path in paths.items()]
+        return f"the folder {base}", found
+    if not repo:
+        raise BadInput(f"The base {base} is no folder, and this is no git repository.", "Leave the base out.")
     if not (commit := repo.commit_of(base)):
         raise BadInput(f"The base {base} is not a commit here.", "Give a commit, branch or tag; fetch it if need be.")
     return commit[:10] if commit.startswith(base) else f"{base} ({commit[:10]})", _files_since(repo, commit, new)
@@ -203,14 +205,12 @@ def examined(change: Change, plan: Plan) -> list[str]:
 def blob_ids(change: Change, paths: Sequence[str]) -> dict[str, str | None]:
     """What `git hash-object` calls each file as it is now, or None for one that is deleted."""
     present = [path for path in paths if (change.root / path).is_file()]
-    ids = []
-    for start in range(0, len(present), _FILES_A_COMMAND):
-        batch = present[start : start + _FILES_A_COMMAND]
-        if change.repo:
-            ids += change.repo.git("hash-object", "--", *batch).split()
-        else:
-            contents = ((change.root / path).read_bytes() for path in batch)
-            ids += [hashlib.sha1(b"blob %d\0%s" % (len(data), data)).hexdigest() for data in contents]
+    if change.repo:
+        batches = (present[start : start + _FILES_A_COMMAND] for start in range(0, len(present), _FILES_A_COMMAND))
+        ids = [blob for batch in batches for blob in change.repo.git("hash-object", "--", *batch).split()]
+    else:
+        contents = ((change.root / path).read_bytes() for path in present)
+        ids = [hashlib.sha1(b"blob %d\0%s" % (len(data), data)).hexdigest() for data in contents]
     return dict.fromkeys(paths) | dict(zip(present, ids, strict=True))
 
 
@@ -223,13 +223,6 @@ def _chosen(plan: Plan, root: Path, folder: Path, names: Collection[str]) -> set
             raise BadInput(f"`paths` names {given}, which matches no file.", f"Give each path from {folder}.")
         chosen |= found
     return chosen
-
-
-def _since_folder(earlier: Path, root: Path, folder: Path) -> list[File]:
-    return [
-        File((folder / name).relative_to(root).as_posix(), content(earlier / name), content(folder / name))
-        for name in _walk(earlier)
-    ]
 
 
 def _files_since(repo: git.Repo, commit: str, new: list[str]) -> list[File]:
