@@ -8,11 +8,11 @@ import os
 import re
 import shlex
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import files, git, strict_yaml, text
+from holdwater.core import git, strict_yaml, text
 from holdwater.core.errors import BadInput
 from holdwater.core.strict_yaml import Node
 from holdwater.core.values import Limits
@@ -28,30 +28,25 @@ _LONGEST_CLAIM = 1000
 
 
 def read(path: Path, limits: Limits) -> Plan:
-    source = files.read_text(path, limits.yaml_bytes)
-    fields = strict_yaml.parse(source, str(path), limits).fields((*_KEYS, "kind", "service", *_LESSON_KEYS), ["claim"])
+    fields = strict_yaml.read(path, limits).fields((*_KEYS, "kind", "service", *_LESSON_KEYS), ["claim"])
     if "version" in fields and fields["version"].number() > VERSION:
         fields["version"].fail("this plan is for a newer Holdwater", "Upgrade Holdwater.")
     folder = (path.parent / fields["folder"].text()).resolve() if "folder" in fields else None
     if folder and not folder.is_dir():
         fields["folder"].fail(f"{folder} is not a folder", "Give `folder` as seen from the plan file.")
-    told = {key: _prose(fields[key]) or None for key in ("untested", *_LESSON_KEYS) if key in fields}
-    return Plan(
-        claim=_claim("" if fields["claim"].null else _prose(fields["claim"])),
-        attempts=tuple(_attempt(entry) for entry in _each(fields, "attempts")),
-        test=_command(fields["test"]) if "test" in fields else None,
-        base=fields["base"].text().strip() if "base" in fields else None,
-        folder=folder,
-        paths=_paths(fields.get("paths"), folder),
-        share=_paths(fields.get("share"), folder),
-        untested=told.get("untested"),
-        risks=tuple(filter(None, map(_prose, _each(fields, "risks")))),
-        dismissed=_dismissed(fields["dismissed"]) if "dismissed" in fields else {},
-        cause=told.get("cause"),
-        prevent=told.get("prevent"),
-        kind=fields["kind"].choice(KINDS) if "kind" in fields else "fix",
-        service=_service(fields["service"]) if "service" in fields else None,
-    )
+    readers: dict[str, Callable[[Node], Any]] = {
+        **dict.fromkeys(("untested", *_LESSON_KEYS), lambda node: _prose(node) or None),
+        "claim": lambda node: _claim(_prose(node)),
+        "attempts": lambda node: tuple(map(_attempt, node.each())),
+        "test": _command,
+        "base": lambda node: node.text().strip(),
+        **dict.fromkeys(("paths", "share"), lambda node: _paths(node, folder)),
+        "risks": lambda node: tuple(filter(None, map(_prose, node.each()))),
+        "dismissed": _dismissed,
+        "kind": lambda node: node.choice(KINDS),
+        "service": _service,
+    }
+    return Plan(folder=folder, **{key: reader(fields[key]) for key, reader in readers.items() if key in fields})
 
 
 def from_flags(claim: str, steps: Sequence[tuple[str, str]]) -> Plan:
@@ -93,10 +88,10 @@ def _each(fields: dict[str, Node], key: str) -> list[Node]:
     return fields[key].each() if key in fields else []
 
 
-def _paths(node: Node | None, folder: Path | None) -> tuple[str, ...]:
+def _paths(node: Node, folder: Path | None) -> tuple[str, ...]:
     """`a.py, b.py`, or one under the other with no dashes, is a list, unless a file has that very name."""
-    if node is None or not node.bare:
-        return tuple(entry.text() for entry in node.each()) if node else ()
+    if not node.bare:
+        return tuple(entry.text() for entry in node.each())
     top = folder or getattr(git.find(Path.cwd()), "root", Path.cwd())
     is_one = glob.glob(node.text(), root_dir=top) or os.path.lexists(top / node.text())
     return (node.text(),) if is_one else tuple(node.text().replace(",", " ").split())
