@@ -125,15 +125,14 @@ def conclude(found: Verification, history: History, folder: Path, arguments: arg
     verdict = decide(found)
     verdict_id = history.record(found, verdict)
     lesson = learn(found, history, folder) if verdict == "PASS" else None
-    data = report.write(found, verdict, verdict_id, lesson, again=same_command())
-    if arguments.format == "comment":
-        data["report"] = report.comment(data)
+    data: dict[str, Any] = report.write(found, verdict, verdict_id, lesson, again=same_command()) | {"lessons": earlier}
+    text = "\n\n".join(filter(None, [lessons.render(earlier), data["report"]]))
+    if arguments.format == "comment":  # it is to be posted as it is
+        text = report.comment(data)
+        data |= {"report": text, "next": None}
     if arguments.output:
         files.write_atomically(arguments.output, data["report"])
-    if arguments.format == "comment":  # it is to be posted as it is
-        return cli.Result({**data, "lessons": earlier, "next": None}, data["report"], EXIT[verdict])
-    text = "\n\n".join(filter(None, [lessons.render(earlier), data["report"]]))
-    return cli.Result({**data, "lessons": earlier}, text, EXIT[verdict])
+    return cli.Result(data, text, EXIT[verdict])
 
 
 def run(arguments: argparse.Namespace) -> cli.Result:
@@ -152,14 +151,14 @@ def run(arguments: argparse.Namespace) -> cli.Result:
 
 def check(arguments: argparse.Namespace) -> cli.Result:
     """The format alone, for a report from anywhere. Whether its evidence is true, only `run` can say."""
-    from holdwater.core import files, render
+    from holdwater.core import files
     from holdwater.verify.reporting import report_format
 
     found = report_format.check(files.read_text(arguments.report, config.LIMITS.yaml_bytes))
     data = {"ok": not found.problems, **found._asdict()}
     if found.problems:
         data["next"] = f"mend the report, then {cli.command('check', str(arguments.report))}"
-    return cli.Result(data, render.render("verify/check.md", **data), 1 if found.problems else 0)
+    return cli.shown("verify/check.md", data, 1 if found.problems else 0)
 
 
 def our_files(arguments: argparse.Namespace) -> list[Path]:

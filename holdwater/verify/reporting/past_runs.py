@@ -9,8 +9,7 @@ from typing import Any
 
 from holdwater.core import digest, state
 from holdwater.verify.model import Plan
-from holdwater.verify.reporting import verdict as verdicts
-from holdwater.verify.reporting.verdict import Verification
+from holdwater.verify.reporting.verdict import Verification, failures
 from holdwater.verify.wording import masked, say
 
 VERSION = 1
@@ -40,7 +39,7 @@ class History:
         if verdict == "FAIL":
             with self._editing() as history:
                 _keep_counterexamples(history["counterexamples"], found)
-                what = say("lesson", "what", claim=found.plan.claim, failure=verdicts.failures(found)[0])
+                what = say("lesson", "what", claim=found.plan.claim, failure=failures(found)[0])
                 failure = history["failures"].setdefault(_key(found.plan), {"what": what})
                 if "lesson" not in failure:
                     failure |= {"files": document["files"], **_told(found.plan)}

@@ -42,9 +42,8 @@ def write(found: Verification, verdict: str, verdict_id: str, lesson: Path | Non
     told = bool(plan.cause and plan.prevent)
     has_leads = any(lead.id not in plan.dismissed for lead in found.leads)
     to_read = any(finding.is_to_be_read for finding in found.probes.values())
-    step = say(
-        "next", verdict, again=again, told=told, to_read=to_read, has_leads=has_leads, lesson=lesson and str(lesson)
-    )
+    lesson_path = lesson and str(lesson)
+    step = say("next", verdict, again=again, told=told, to_read=to_read, has_leads=has_leads, lesson=lesson_path)
     return {
         "id": verdict_id,
         "claim": masked(plan.claim),
@@ -55,10 +54,10 @@ def write(found: Verification, verdict: str, verdict_id: str, lesson: Path | Non
         "attempts": [_attempt(tried) for tried in found.tried],
         "tests": tests and {"outcome": tests.ending, "output": transcript},
         "probes": [_probe(name, finding, plan) for name, finding in found.probes.items()],
-        "differences": [difference._asdict() for difference in found.differences],
+        "differences": [each._asdict() for finding in found.probes.values() for each in finding.differences],
         "risks": failures + doubts,
         "report": markdown,
-        "lesson": lesson and str(lesson),
+        "lesson": lesson_path,
         "next": step or None,
     }
 

@@ -33,7 +33,7 @@ def check(markdown: str) -> Checked:
     word = _words(sections.get("Verdict", []))
     problems = [*_structure([title for title, _ in found]), *_content(sections, word)]
     evidence = sections.get("Evidence", [])
-    is_bare = evidence and not _holds(evidence, "fence", "code_block", "code_inline")
+    is_bare = evidence and not _of_type(evidence, "fence", "code_block", "code_inline")
     return Checked(word if word in _VERDICTS else None, problems, [say("format", "no-output")] if is_bare else [])
 
 
@@ -74,7 +74,7 @@ def _content(sections: dict[str, Blocks], verdict: str) -> Iterator[str]:
     yield from (say("format", "empty", title=title) for title in SECTIONS if sections.get(title) == [])
     if claim := sections.get("Claim"):
         is_paragraph = len(claim) == 1 and claim[0].type in ("paragraph", "blockquote")
-        if not is_paragraph or _holds(claim, "list_item") or not sentence.is_single(_words(claim, code="`code`")):
+        if not is_paragraph or _of_type(claim, "list_item") or not sentence.is_single(_words(claim, code="`code`")):
             yield say("format", "claim")
     if sections.get("Evidence") and not any(_words([item]) for item in _of_type(sections["Evidence"], "list_item")):
         yield say("format", "no-bullet")
@@ -86,10 +86,6 @@ def _content(sections: dict[str, Blocks], verdict: str) -> Iterator[str]:
 
 def _of_type(blocks: Blocks, *types: str) -> Blocks:
     return [node for block in blocks for node in block.walk() if node.type in types]
-
-
-def _holds(blocks: Blocks, *types: str) -> bool:
-    return bool(_of_type(blocks, *types))
 
 
 def _words(blocks: Blocks, code: str | None = None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from holdwater.verify.claim.change import Change
-from holdwater.verify.model import Attempt, Difference, Lead, Plan, Probed, Tried
+from holdwater.verify.model import Attempt, Lead, Plan, Probed, Tried
 from holdwater.verify.running import suite
 from holdwater.verify.running.bench import Conditions
 from holdwater.verify.running.reach import Reach
@@ -30,10 +30,6 @@ class Verification:
     @property
     def leads(self) -> list[Lead]:
         return [lead for finding in self.probes.values() for lead in finding.leads]
-
-    @property
-    def differences(self) -> list[Difference]:
-        return [difference for finding in self.probes.values() for difference in finding.differences]
 
 
 def failures(found: Verification) -> list[str]:
@@ -78,9 +74,8 @@ def _unearned(found: Verification) -> Iterator[str]:
 
 def _is_told_from_base(found: Verification) -> bool:
     by_attempt = any(each.outcome == "held" and each.on_base in ("broke", "blocked") for each in found.tried)
-    undone = found.probes[
-        "revert"
-    ]  # tests that cannot load the base show that a name is new, and not that it was wrong
+    undone = found.probes["revert"]
+    # Tests that cannot load the base show that a name is new, and not that it was wrong.
     return by_attempt or (undone.outcome == "held" and not (undone.is_unloaded and found.plan.kind == "fix"))
 
 

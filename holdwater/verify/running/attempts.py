@@ -60,7 +60,7 @@ def run_all(bench: Bench, earlier: Mapping[str, list[str]]) -> list[Tried]:
 
 def rerun(tried: Sequence[Tried], bench: Bench, edits: Edits, env: Mapping[str, str]) -> list[Tried]:
     """Once each, in a clean copy and within the budget."""
-    with bench.copy_alone(edits) as copy, _staged(bench, copy, env) as stage:
+    with bench.running(alone=True), bench.copy(edits) as copy, _staged(bench, copy, env) as stage:
         return [_again(replace(each, attempt=replace(each.attempt, repeat=1)), bench, stage) for each in tried]
 
 
@@ -150,9 +150,8 @@ def _staged(bench: Bench, copy: Copy, env: Mapping[str, str]) -> Iterator[_Stage
         port = str(listener.getsockname()[1])
     command, ready = (line.replace("{port}", port) for line in service)
     with tempfile.NamedTemporaryFile(dir=bench.scratch.folder) as flag:
-        line = _UNTIL_REMOVED.format(
-            service=text.shell_words(*process.shell(command)), flag=text.shell_words(flag.name)
-        )
+        started = text.shell_words(*process.shell(command))
+        line = _UNTIL_REMOVED.format(service=started, flag=text.shell_words(flag.name))
         running = bench.threads.submit(copy.run, line, None, env)
         deadline = time.monotonic() + min(bench.timeout, _SECONDS_TO_BE_READY)
         while not (asked := copy.run(ready, _SECONDS_TO_BE_READY, env)).ok and time.monotonic() < deadline:

@@ -1,7 +1,5 @@
 """Where everything runs: a few scratch copies, the project's tests, and the budget that probes and searches share."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re
@@ -12,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from holdwater.core import cli, digest, process
+from holdwater.core import cli, process
 from holdwater.core.errors import BadInput
 from holdwater.core.settings import Settings
 from holdwater.scratch import copies
@@ -66,12 +64,12 @@ class Bench:
         self._idle: list[Copy] = []
         self._slots = threading.Semaphore(WIDTH)
         self._turn = threading.Lock()
-        self._asking: dict[str, threading.Lock] = {}
-        self._answers: dict[str, Any] = {}
+        self._asking: dict[object, threading.Lock] = {}
+        self._answers: dict[object, Any] = {}
         self._collides = False
         self.control: suite.Run | None = None  # the tests, in a copy with nothing changed
 
-    def __enter__(self) -> Bench:
+    def __enter__(self) -> "Bench":
         with contextlib.ExitStack() as stack:
             self.scratch = stack.enter_context(copies.of(self._project))
             self.threads = stack.enter_context(ThreadPoolExecutor(_THREADS))
@@ -112,12 +110,6 @@ class Bench:
         yield copy
         self._idle.append(copy)
 
-    @contextlib.contextmanager
-    def copy_alone(self, edits: Edits) -> Iterator[Copy]:
-        """A clean copy while no tests run, for commands that may share a port or a file with them."""
-        with self._running(WIDTH), self.copy(edits) as copy:
-            yield copy
-
     def conditions(self) -> Conditions:
         copied = (path.relative_to(self.change.root).as_posix() for path in self.scratch.mirror.copied)
         ignored = ignored_but_named(self.change, copied)
@@ -151,7 +143,7 @@ class Bench:
             raise Blocked(say("bench", "control", line=self.control.line))
         alone = self._collides
         patience = min(self.timeout, 5 + 5 * self.control.ran.seconds)
-        with self._running(WIDTH if alone else 1):
+        with self.running(alone=alone):
             self.require_time()
             with self.copy(edits) as copy:
                 allowed = min(patience, self.seconds_left())
@@ -166,9 +158,9 @@ class Bench:
         return run
 
     def retest_once(self, edits: Edits) -> suite.Run:
-        return self.once(digest.of_text(ascii(sorted(edits.items()))), lambda: self.retest(edits))
+        return self.once(frozenset(edits.items()), lambda: self.retest(edits))
 
-    def once(self, key: str, work: Callable[[], T]) -> T:
+    def once(self, key: object, work: Callable[[], T]) -> T:
         """For what several probes ask for."""
         with self._asking.setdefault(key, threading.Lock()):
             if key not in self._answers:
@@ -183,7 +175,9 @@ class Bench:
             raise Blocked(say("bench", "unreached", paths=paths))
 
     @contextlib.contextmanager
-    def _running(self, slots: int) -> Iterator[None]:
+    def running(self, *, alone: bool) -> Iterator[None]:
+        """`alone` is while no other tests run, for commands that may share a port or a file with them."""
+        slots = WIDTH if alone else 1
         with self._turn:
             for _ in range(slots):
                 self._slots.acquire()

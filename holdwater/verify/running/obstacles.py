@@ -50,10 +50,9 @@ def missed_the_project(ran: Ran, change: Change) -> str | None:
         is_deleted = any(change.root / file.path == Path(found[1] or found[2]) for file in change.whole)
         return None if is_deleted else found[0].partition("\n")[0]
     if (found := _FIRST_IMPORT.match(ran.stderr)) and not Path(found[1]).is_relative_to(change.root):
-        exists = any(
-            found[3] in PurePosixPath(path).with_suffix("").parts for path in change.project if found[3] in path
-        )
-        is_deleted = any(file.after is None and PurePosixPath(file.path).stem == found[3] for file in change.whole)
+        module = found[3]
+        exists = any(module in PurePosixPath(path).with_suffix("").parts for path in change.project if module in path)
+        is_deleted = any(file.after is None and PurePosixPath(file.path).stem == module for file in change.whole)
         return found[2] if exists and not is_deleted else None
     return None
 

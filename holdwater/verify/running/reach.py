@@ -29,6 +29,7 @@ _MARKS = {
     "java": "new java.io.File({mark}).mkdir();",
 }
 _MOST_USERS = 30
+_DOES_NOTHING = re.compile(r"""\w{0,2}['"].*['"];?$|\.\.\.$""", re.S)
 _AS_CODE = r"^(\w+)\b(?!\.\w)|[`.](\w+)\b(?!\.\w)|(\w+)\(|(\w+_\w+|\b[a-z]+[A-Z]\w*)"
 
 
@@ -107,7 +108,7 @@ def or_none(bench: Bench, tried: Sequence[Tried]) -> Reach | None:
 
 
 def changed_in(file: File) -> Iterator[Function]:
-    old, new = (_functions(file.path, syntax.parse(file.path, source)) for source in (file.old, file.new))
+    old, new = (_functions(file.path, source) for source in (file.old, file.new))
     same = {function.node.text for function in old} & {function.node.text for function in new}
     restyled, tests = {_code(each.node) for each in old if each.node.text not in same}, inline_test_lines(file)
     for function in new:
@@ -123,8 +124,9 @@ def _changed_within(outer: Function, change: Change) -> Iterator[Function]:
                 yield from [] if node.text in file.old else [Function(file.path, node)]
 
 
-def _functions(path: str, tree: Node | None) -> list[Function]:
+def _functions(path: str, source: str) -> list[Function]:
     """Those with a body that a mark can be put in."""
+    tree = syntax.parse(path, source)
     return [Function(path, node) for node in (syntax.outermost_functions(tree) if tree else ()) if _first(node)]
 
 
@@ -138,9 +140,7 @@ def _first(function: Node) -> Node | None:
     if not body or body.kind not in syntax.BLOCKS or re.search(r"\bconst\s+(?:\w+\s+)*fn\b", function.text[:80]):
         return None
     statements = [part for part in body.parts if part.kind != "explicit_constructor_invocation"]
-    return next(
-        (part for part in statements if not re.match(r"""\w{0,2}['"].*['"];?$|\.\.\.$""", part.text, re.S)), None
-    )
+    return next((part for part in statements if not _DOES_NOTHING.match(part.text)), None)
 
 
 def _code(function: Node) -> tuple[object, ...]:
@@ -173,11 +173,10 @@ def _users(change: Change) -> list[Function]:
 
 
 def _naming(change: Change, names: set[str]) -> Iterator[Function]:
-    for path in (
-        path for path in change.project if names and syntax.language_of(path) and roles.role_of(path) == "code"
-    ):
-        if any(name in (source := change.read(path)) for name in names):
-            yield from (f for f in _functions(path, syntax.parse(path, source)) if not names.isdisjoint(f.node.tokens))
+    for path in change.project if names else ():
+        source = change.read(path) if syntax.language_of(path) and roles.role_of(path) == "code" else None
+        if source and any(name in source for name in names):
+            yield from (each for each in _functions(path, source) if not names.isdisjoint(each.node.tokens))
 
 
 def _mark(function: Function, folder: Path) -> Path:
@@ -191,10 +190,8 @@ def _marked(path: str, watched: Sequence[Function], folder: Path) -> bytes:
     for function in own:
         first = _first(function.node)
         assert first
-        texts = {"mark": _mark(function, folder), "folder": folder}
-        mark = _MARKS[language].format(
-            **{key: json.dumps(str(text), ensure_ascii=False) for key, text in texts.items()}
-        )
+        own_mark, home = (json.dumps(str(place), ensure_ascii=False) for place in (_mark(function, folder), folder))
+        mark = _MARKS[language].format(mark=own_mark, folder=home)
         indent = source[source.rfind("\n", 0, first.start) + 1 : first.start]
         after = " " if language != "python" else "; " if indent.strip() else f"\n{indent}"
         if first.parent is function.node:

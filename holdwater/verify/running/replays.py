@@ -1,14 +1,9 @@
 """Runs Python scripts on the old and on the new code: many in one worker, or one by a command that anyone can run."""
 
-from __future__ import annotations
-
 import ast
-import json
 import os
-import tempfile
 import textwrap
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from holdwater.core import text
@@ -37,7 +32,7 @@ class Outcome(NamedTuple):
     unasked: Sequence[str] = ()  # the views that raised with no `raise` of the project's
     altered: Sequence[str] = ()  # the lists, mappings and sets that the call changed
 
-    def apart_from(self, other: Outcome) -> list[str]:
+    def apart_from(self, other: "Outcome") -> list[str]:
         return [view for view, seen in self.views.items() if other.views.get(view, seen) != seen]
 
 
@@ -61,13 +56,12 @@ class Sides(NamedTuple):
         outcomes: dict[str, Outcome] = {}
         for _ in range(_RESTARTS if scripts else 0):
             self.bench.require_time()
-            folder, left = Path(tempfile.mkdtemp(dir=self.bench.scratch.folder)), self.bench.seconds_left()
+            left = self.bench.seconds_left()
             waiting = [each for each in scripts if each[1] not in outcomes]
             job: dict[str, object] = {"scripts": waiting, "seconds": (_SECONDS, left / 4), "lines": lines}
             job |= {"root": str(copy.root), "roots": [".", *self._roots()]}
-            (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
-            ran = copy.run(search.worker(self.bench, "replay", folder), left, {"PYTHONHASHSEED": hash_seed})
-            outcomes |= {each.pop("script"): Outcome(**each) for each in search.records(folder / "outcomes.jsonl")}
+            ran, progress = search.work("replay", job, self.bench, copy, left, {"PYTHONHASHSEED": hash_seed})
+            outcomes |= {each.pop("script"): Outcome(**each) for each in search.records(progress)}
             if ran.ok:
                 break
         return {script: outcome for script, outcome in outcomes.items() if outcome.views}

@@ -13,8 +13,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from holdwater.core import bundle, digest, environment, process, state, text
+from holdwater.core import bundle, digest, environment, state, text
 from holdwater.core.errors import BadInput
+from holdwater.core.process import Ran
 from holdwater.scratch.copies import Copy
 from holdwater.verify.model import Attempt, Search, Tried
 from holdwater.verify.running import obstacles
@@ -37,7 +38,6 @@ def run(attempt: Attempt, bench: Bench, copy: Copy, seconds: float, earlier: lis
     assert attempt.search
     if not seconds:
         return Tried(attempt, "blocked", say("bench", "budget"), "")
-    folder = Path(tempfile.mkdtemp(dir=bench.scratch.folder))
     job = dataclasses.asdict(attempt.search) | {"earlier": earlier, "seconds": seconds, "library": str(_library())}
     job |= {"roots": _roots(copy), "brief": brief}
     with contextlib.ExitStack() as stack:
@@ -46,27 +46,27 @@ def run(attempt: Attempt, bench: Bench, copy: Copy, seconds: float, earlier: lis
                 raise BadInput("`ensure` uses `old`, but there is no base to take it from.", "Give a `base`.")
             base = stack.enter_context(bench.copy({file.path: file.before for file in bench.change.whole}))
             job["old_roots"] = _roots(base)
-        (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
         env = {"HYPOTHESIS_STORAGE_DIRECTORY": str(state.cache_folder() / "hypothesis"), "PYTHONHASHSEED": "0"}
-        ran = copy.run(worker(bench, "hunt", folder), seconds + _TIME_TO_STOP, env)
-    found = {key: value for news in records(folder / "progress.jsonl", copy) for key, value in news.items()}
+        ran, progress = work("hunt", job, bench, copy, seconds + _TIME_TO_STOP, env)
+    found = {key: value for news in records(progress, copy) for key, value in news.items()}
     if "mistake" in found:
         message = f'The search "{masked(attempt.name)}" has a mistake: {masked(found["mistake"])}.'
         raise BadInput(message, "Mend the plan, then run again.")
     return _tried(attempt, found, ran, bench)
 
 
-def _tried(attempt: Attempt, found: dict[str, Any], ran: process.Ran, bench: Bench) -> Tried:
+def _tried(attempt: Attempt, found: dict[str, Any], ran: Ran, bench: Bench) -> Tried:
     if (missing := found.get("missing")) and not obstacles.is_own_module(missing, bench.change):
         return Tried(attempt, "blocked", say("attempt", "missing", line=f"No module named {missing}"), "")
-    if failure := found.get("failure") or _death(found, ran):
+    is_stuck = ran.code in _STUCK or "Timeout (" in ran.stderr
+    if failure := found.get("failure") or _death(found.get("calling"), ran, is_stuck):
         if refusal := bench.scratch.wall.refusal(failure["what"]):
             return Tried(attempt, "blocked", say("bench", "wall", line=refusal), "")
         line = masked(failure["line"])
         output = excerpt(f">>> {failure['call']}\n{failure['what']}", width=400)
         return Tried(attempt, "broke", say("search", failure["how"], line=line), output, line, failure["arguments"])
     counts = collections.Counter[str](found.get("counts"))
-    if not (ran.ok or ran.timed_out or _is_stuck(ran)):
+    if not (ran.ok or ran.timed_out or is_stuck):
         case = "died" if found else "unstarted"
     elif not found.get("enough"):
         case = "budget"
@@ -77,21 +77,19 @@ def _tried(attempt: Attempt, found: dict[str, Any], ran: process.Ran, bench: Ben
     return Tried(attempt, "held" if case == "held" else "blocked", summary, output)
 
 
-def _death(found: dict[str, Any], ran: process.Ran) -> dict[str, Any] | None:
+def _death(call: dict[str, Any] | None, ran: Ran, is_stuck: bool) -> dict[str, Any] | None:
     """It ended inside the function: a crash, or stuck in C. To be stuck on a huge number is only to be slow."""
-    call = found.get("calling")
-    if not call or ran.timed_out or (call["huge"] and _is_stuck(ran)):
+    if not call or ran.timed_out or (call["huge"] and is_stuck):
         return None
-    return {**call, "how": "hung" if _is_stuck(ran) else "crashed", "what": f"exit {ran.code}"}
+    return {**call, "how": "hung" if is_stuck else "crashed", "what": f"exit {ran.code}"}
 
 
-def _is_stuck(ran: process.Ran) -> bool:
-    return ran.code in _STUCK or "Timeout (" in ran.stderr
-
-
-def worker(bench: Bench, module: str, folder: Path) -> str:
-    """The command that runs a module of worker/ on the job in that folder."""
-    return f"{interpreter(bench)} {text.shell_words(str(WORKER), module, str(folder))}"
+def work(module: str, job: object, bench: Bench, copy: Copy, timeout: float, env: dict[str, str]) -> tuple[Ran, Path]:
+    """Runs a module of worker/ on the job. Returns how it ended, and the file of its `records`."""
+    folder = Path(tempfile.mkdtemp(dir=bench.scratch.folder))
+    (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
+    command = f"{interpreter(bench)} {text.shell_words(str(WORKER), module, str(folder))}"
+    return copy.run(command, timeout, env), folder / "progress.jsonl"
 
 
 def records(path: Path, copy: Copy | None = None) -> Iterator[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Loads this folder under a name that no project uses. Any Python can parse this file and say that it is too old."""
 
 import importlib
+import json
 import os
 import sys
 import types
@@ -13,4 +14,9 @@ sys.path[:] = [path for path in sys.path if os.path.realpath(path) != os.path.re
 package = sys.modules["holdwater_worker"] = types.ModuleType("holdwater_worker")
 package.__path__ = [here]
 folder = sys.argv.pop()
-importlib.import_module("holdwater_worker." + sys.argv.pop()).main(folder)
+module = importlib.import_module("holdwater_worker." + sys.argv.pop())
+with open(os.path.join(folder, "job.json"), encoding="utf-8") as file:
+    job = json.load(file)
+with open(os.path.join(folder, "progress.jsonl"), "w", encoding="utf-8", buffering=1) as progress:
+    module.main(job, lambda **news: progress.write(json.dumps(news) + "\n"))
+os._exit(0)  # the project may have left threads running

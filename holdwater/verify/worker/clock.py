@@ -1,7 +1,5 @@
 """Stops a call that does not return."""
 
-from __future__ import annotations
-
 import _thread
 import faulthandler
 import signal

@@ -1,7 +1,5 @@
 """The inputs that break code most often, shaped like the example; and, for a failing input, simpler ones."""
 
-from __future__ import annotations
-
 import ast
 import contextlib
 import itertools
@@ -131,6 +129,5 @@ def simpler(value: Any, fixed_length: bool = False) -> Iterator[Any]:
         for cut in (length >> shift for shift in range(length.bit_length())):
             yield from (value[:start] + value[start + cut :] for start in range(0, length, cut))  # type: ignore[operator]
         for index, member in enumerate(value if isinstance(value, list) else []):
-            yield from (
-                [*value[:index], less, *value[index + 1 :]] for less in simpler(member, are_rows(value) or length == 1)
-            )
+            for less in simpler(member, are_rows(value) or length == 1):
+                yield [*value[:index], less, *value[index + 1 :]]

@@ -1,12 +1,8 @@
 """The order of a search: earlier counterexamples, the example, boundaries, then Hypothesis; and then shrinking."""
 
-from __future__ import annotations
-
 import ast
 import collections
 import contextlib
-import json
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -22,33 +18,26 @@ _SHRINKING_SECONDS = 4
 _ORDINARY_EXAMPLES, _HUGE_EXAMPLES = 800, 200
 _ORDINARY_NUMBER = 10_000
 _MOST_COSTLY_INPUTS = 5
+Tell = Callable[..., object]
 
 
 class _Stop(BaseException):
     """Hypothesis lets this through, where it would shrink an Exception."""
 
 
-def main(folder: str) -> None:
-    started = time.monotonic()
-    with open(os.path.join(folder, "job.json"), encoding="utf-8") as file:
-        job = json.load(file)
-    with open(os.path.join(folder, "progress.jsonl"), "w", encoding="utf-8", buffering=1) as progress:
-
-        def tell(**news: Any) -> None:
-            progress.write(json.dumps(news) + "\n")
-
-        try:
-            if hunt := _prepared(job, started, tell):
-                hunt.run()
-        except Mistake as mistake:
-            tell(mistake=str(mistake))
-    os._exit(0)  # the project may have left threads running
-
-
-def _prepared(job: dict[str, Any], started: float, tell: Callable[..., None]) -> _Hunt | None:
-    old = at_base(job["function"], job["old_roots"]) if "old_roots" in job else None
+def main(job: dict[str, Any], tell: Tell) -> None:
+    deadline = time.monotonic() + job["seconds"]
     try:
-        target = Target(job["function"], job["roots"])
+        old = at_base(job["function"], job["old_roots"]) if "old_roots" in job else None
+        if target := _loaded(job, tell):
+            _Hunt(job, target, old, deadline, tell).run()
+    except Mistake as mistake:
+        tell(mistake=str(mistake))
+
+
+def _loaded(job: dict[str, Any], tell: Tell) -> Target | None:
+    try:
+        return Target(job["function"], job["roots"])
     except Mistake:
         raise
     except (Exception, SystemExit) as error:
@@ -56,19 +45,15 @@ def _prepared(job: dict[str, Any], started: float, tell: Callable[..., None]) ->
         failure = {"how": "unloadable", "what": described(error), "call": line, "line": line, "arguments": None}
         tell(failure=failure, missing=error.name if isinstance(error, ModuleNotFoundError) else None)
         return None
-    return _Hunt(job, target, old, started, tell)
 
 
 class _Hunt:
-    def __init__(
-        self, job: dict[str, Any], target: Target, old: Target | None, started: float, tell: Callable[..., None]
-    ) -> None:
-        self._job, self._target, self._tell = job, target, tell
-        self._example = self._current = target.named(job["example"])
+    def __init__(self, job: dict[str, Any], target: Target, old: Target | None, deadline: float, tell: Tell) -> None:
+        self._job, self._target, self._deadline, self._tell = job, target, deadline, tell
+        self._example = target.named(job["example"])
         self._judge = Judge(job, target, old, self._notify)
         self._mentioned = edges.constants(job["require"], job["ensure"], target.source())
         self._ordinary = max([_ORDINARY_NUMBER, *(10 * number for number in _magnitudes(self._example))])
-        self._deadline = started + job["seconds"]
         self._usual_end = time.monotonic() + _USUAL_SECONDS
         self._seen: dict[str, Ruling] = {}
         self._counts: collections.Counter[str] = collections.Counter()
@@ -106,7 +91,7 @@ class _Hunt:
         sys.path.append(self._job["library"])
         import hypothesis
 
-        from . import shapes
+        from .shapes import Shapes
 
         @hypothesis.seed(0)
         @hypothesis.settings(
@@ -117,7 +102,7 @@ class _Hunt:
             suppress_health_check=list(hypothesis.HealthCheck),
             report_multiple_bugs=False,
         )
-        @hypothesis.given(shapes.arguments_like(self._example, self._mentioned, huge=huge))
+        @hypothesis.given(Shapes(self._mentioned, huge).like([self._example]))
         def holds(arguments: Arguments) -> None:
             try:
                 failed = self._fails({name: arguments[name] for name in self._example})
@@ -133,7 +118,6 @@ class _Hunt:
     def _fails(self, arguments: Arguments, *, hasty: bool = False) -> bool:
         if (key := ascii(arguments)) not in self._seen:
             self._stop_if_late()
-            self._current = arguments
             huge = self._is_huge(arguments)
             if huge and self._counts["costly"] >= _MOST_COSTLY_INPUTS:
                 return False
@@ -183,10 +167,9 @@ class _Hunt:
             with contextlib.suppress(_Stop):
                 self._record(best, self._judge.rule(best))
 
-    def _notify(self, entered: bool) -> None:
-        self._tell(
-            calling={**self._described(self._current), "huge": self._is_huge(self._current)} if entered else None
-        )
+    def _notify(self, arguments: Arguments | None) -> None:
+        calling = None if arguments is None else {**self._described(arguments), "huge": self._is_huge(arguments)}
+        self._tell(calling=calling)
 
     def _described(self, arguments: Arguments) -> dict[str, str]:
         call = self._target.written(arguments)

@@ -1,6 +1,6 @@
 """Decides, for one input, whether the function kept the plan's promise."""
 
-from __future__ import annotations
+from __future__ import annotations  # `exec` inherits this, so the plan's `setup` has it too
 
 import ast
 import copy
@@ -55,15 +55,14 @@ def described(error: BaseException) -> str:
 
 
 class Judge:
-    def __init__(self, job: dict[str, Any], target: Target, old: Target | None, notify: Callable[[bool], None]) -> None:
-        """`notify` is told when the searched function is entered and left."""
+    def __init__(self, job: dict[str, Any], target: Target, old: Target | None, notify: Callable[..., None]) -> None:
+        """`notify` is given the arguments when the searched function is entered, and None when it is left."""
         self._target, self._old, self._notify = target, old, notify
         self._names = dict(target.namespace)
         try:
             exec(job["setup"], self._names)
-            self._rejects = tuple(
-                eval(name, {**getattr(target.function, "__globals__", {}), **self._names}) for name in job["rejects"]
-            )
+            in_sight = {**getattr(target.function, "__globals__", {}), **self._names}
+            self._rejects = tuple(eval(name, in_sight) for name in job["rejects"])
         except Exception as error:
             raise Mistake(f"`setup` or `rejects` raises {described(error)}") from None
         if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in self._rejects):
@@ -122,9 +121,9 @@ class Judge:
         return self._ensured(arguments, answer.value, is_example)
 
     def _call(self, arguments: Arguments, seconds: float) -> Answer:
-        self._notify(True)
+        self._notify(arguments)
         answer = ask(self._target.call, arguments, seconds)
-        self._notify(False)
+        self._notify(None)
         return answer
 
     def _others(self, arguments: Arguments) -> Iterator[Answer]:

@@ -1,6 +1,6 @@
 """Runs scripts, and writes down all that can be seen of each one's outcome."""
 
-from __future__ import annotations
+from __future__ import annotations  # `compile` inherits this, so the scripts have it too
 
 import ast
 import contextlib
@@ -9,7 +9,6 @@ import dis
 import functools
 import io
 import itertools
-import json
 import os
 import pickle
 import re
@@ -51,35 +50,30 @@ def _guard(event: str, given: tuple[Any, ...]) -> None:
     if not _CALLING.locked():  # what an import does, it did under the tests too
         return
     is_write = given[2] & (os.O_WRONLY | os.O_RDWR) if event == "open" else _WRITES.match(event)
-    paths = [
-        os.fsdecode(each) for each in given[: 1 if event == "open" else 2] if is_write and isinstance(each, _PATHS)
-    ]
+    named = given[:1] if event == "open" else given[:2]
+    paths = [os.fsdecode(each) for each in named if is_write and isinstance(each, _PATHS)]
     if not all(os.path.realpath(path).startswith(_WRITABLE) for path in paths):
         raise _Outside
     if _LEAVES.match(event) and given[:1] != (":memory:",):
         raise _Outside
 
 
-def main(folder: str) -> None:
-    with open(os.path.join(folder, "job.json"), encoding="utf-8") as file:
-        job = json.load(file)
+def main(job: dict[str, Any], tell: Callable[..., object]) -> None:
     sys.path[:0] = map(os.path.abspath, job["roots"])
     warnings.simplefilter("ignore")
     watched = {
         os.path.realpath(os.path.join(job["root"], path)): (path, set(lines)) for path, lines in job["lines"].items()
     }
-    with open(os.path.join(folder, "outcomes.jsonl"), "w", encoding="utf-8", buffering=1) as outcomes:
-        sys.addaudithook(_guard)
-        slow, (work, wait), started = list[int](), job["seconds"], time.monotonic()
-        for family, script in job["scripts"]:
-            if slow.count(family) < 2:
-                outcomes.write(json.dumps({"script": script, "views": {"": DIES}}) + "\n")
-                found = _outcome(script, watched)
-                outcomes.write(json.dumps({"script": script, **found}) + "\n")
-                slow += [family] if found["views"].get("") == HUNG else []
-            if time.process_time() > work or time.monotonic() > started + wait:
-                break
-    os._exit(0)  # the project may have left threads running
+    sys.addaudithook(_guard)
+    slow, (work, wait), started = list[int](), job["seconds"], time.monotonic()
+    for family, script in job["scripts"]:
+        if slow.count(family) < 2:
+            tell(script=script, views={"": DIES})
+            found = _outcome(script, watched)
+            tell(script=script, **found)
+            slow += [family] if found["views"].get("") == HUNG else []
+        if time.process_time() > work or time.monotonic() > started + wait:
+            break
 
 
 def _outcome(script: str, watched: dict[str, tuple[str, set[int]]]) -> dict[str, Any]:
@@ -134,9 +128,8 @@ def _outcome(script: str, watched: dict[str, tuple[str, set[int]]]) -> dict[str,
 def _run(tree: ast.Module, space: dict[str, Any]) -> Any:
     *steps, last = tree.body
     exec(compile(ast.Module(steps, []), "<call>", "exec"), space)
-    space["__before__"] = {
-        name: repr(value) for name, value in space.items() if type(value) in _PLAIN and name[0] != "_"
-    }
+    plain = [name for name, value in space.items() if type(value) in _PLAIN and name[0] != "_"]
+    space["__before__"] = {name: repr(space[name]) for name in plain}
     if not isinstance(last, ast.Expr):
         return exec(compile(ast.Module([last], []), "<call>", "exec"), space)
     space["result"] = space["__result__"] = eval(compile(ast.Expression(last.value), "<call>", "eval"), space)

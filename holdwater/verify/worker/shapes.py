@@ -1,25 +1,17 @@
 """Hypothesis strategies for values shaped like an example."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
 from hypothesis import strategies as st
 
 from . import edges
-from .target import Arguments
 
 Strategy = st.SearchStrategy[Any]
 _LONGEST = 30
 
 
-def arguments_like(example: Arguments, mentioned: Sequence[Any], *, huge: bool) -> Strategy:
-    shapes = _Shapes(mentioned, huge)
-    return st.fixed_dictionaries({name: shapes.like([value]) for name, value in example.items()})
-
-
-class _Shapes:
+class Shapes:
     def __init__(self, mentioned: Sequence[Any], huge: bool) -> None:
         self._words = [word for word in mentioned if isinstance(word, str)]
         self._marks = [int(number) for number in mentioned if edges.is_number(number)]
@@ -40,9 +32,8 @@ class _Shapes:
         if kind is float:
             reach = 1e15 if self._huge else 10 * max(1, *map(abs, samples))
             plain = st.floats(-reach, reach).map(lambda number: round(number, 6) + 0.0)
-            return st.one_of(
-                self._integers([int(sample) for sample in samples]).map(float), st.sampled_from(samples), plain
-            )
+            whole = self._integers([int(sample) for sample in samples]).map(float)
+            return st.one_of(whole, st.sampled_from(samples), plain)
         if kind is str:
             return self._text(samples)
         if kind is list:
@@ -79,9 +70,8 @@ class _Shapes:
             return st.tuples(*(self.like(column) for column in zip(*samples, strict=True))).map(list)
         members = [member for sample in samples for member in sample]
         if not members:  # an empty example shows no shape, so the code's own words are the only hint
-            return st.lists(st.integers(-9, 9), max_size=6) | st.lists(
-                st.sampled_from([0, 1, *self._words]), max_size=6
-            )
+            hinted = st.sampled_from([0, 1, *self._words])
+            return st.lists(st.integers(-9, 9), max_size=6) | st.lists(hinted, max_size=6)
         longest = max(6, min(max(map(len, samples)) + 3, _LONGEST))
         fresh = st.lists(self.like(members, edges.are_rows(members)), max_size=longest)
         ways = [fresh, st.lists(st.sampled_from(members), max_size=longest), st.permutations(samples[0])]

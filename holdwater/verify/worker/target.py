@@ -1,7 +1,5 @@
 """Finds the function that a plan names, now and as it was at the base."""
 
-from __future__ import annotations
-
 import ast
 import functools
 import importlib
@@ -25,9 +23,8 @@ class _Items(list[Any]):
     """What an iterator gave. An oracle may well answer with an iterator too."""
 
     def __eq__(self, other: object) -> bool:
-        return super().__eq__(
-            list(itertools.islice(other, _LONGEST_SEQUENCE)) if isinstance(other, Iterator) else other
-        )
+        items = list(itertools.islice(other, _LONGEST_SEQUENCE)) if isinstance(other, Iterator) else other
+        return super().__eq__(items)
 
 
 class Target:
@@ -53,10 +50,8 @@ class Target:
             raise Mistake(f"{self.module} has no function {self.name}") from None
         self.namespace = {self.name.partition(".")[0]: getattr(module, self.name.partition(".")[0])}
         self._lazy = False
-        self._by_position = any(p.kind in (p.POSITIONAL_ONLY, p.VAR_POSITIONAL) for p in self._parameters())
-
-    def _parameters(self) -> list[inspect.Parameter]:
-        return list(self._signature.parameters.values())
+        self._parameters = self._signature.parameters.values()
+        self._by_position = any(p.kind in (p.POSITIONAL_ONLY, p.VAR_POSITIONAL) for p in self._parameters)
 
     def named(self, example: Arguments | list[Any]) -> Arguments:
         try:
@@ -71,7 +66,7 @@ class Target:
     def _split(self, arguments: Arguments) -> tuple[list[Any], Arguments]:
         positional: list[Any] = []
         keywords = dict(arguments)
-        for parameter in self._parameters() if self._by_position else ():
+        for parameter in self._parameters if self._by_position else ():
             if parameter.name not in keywords or parameter.kind in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD):
                 break
             value = keywords.pop(parameter.name)

@@ -52,7 +52,8 @@ def _write(key: str, values: Iterable[str]) -> None:
 @functools.lru_cache(None)
 def _job() -> Any:
     with FileIO(os.path.join(_FOLDER, "job.json")) as file:
-        return json.loads(file.read())
+        job = json.loads(file.read())
+    return {**job, "fresh": set(map(tuple, job["fresh"]))}
 
 
 @functools.lru_cache(None)
@@ -79,16 +80,11 @@ def _record(frame: FrameType | None) -> None:
         frame = frame.f_back
     caller = frame or between[-1]
     site, now = (caller.f_code, caller.f_lineno), (caller, caller.f_lineno, *map(id, values.values()))
-    age = "fresh" if (os.path.basename(caller.f_code.co_filename), caller.f_code.co_name) in _fresh() else "call"
+    age = "fresh" if (os.path.basename(caller.f_code.co_filename), caller.f_code.co_name) in _job()["fresh"] else "call"
     if now != _state["last"] and _visits[site] < _EACH_LINE and _state["spent"] < _SECONDS[age]:
         _state["last"] = now
         _visits[site] += 1
         _write(age, (script for script in _scripts(frame, between, values) if len(script) < _LONGEST))
-
-
-@functools.lru_cache(None)
-def _fresh() -> set[tuple[str, ...]]:
-    return set(map(tuple, _job()["fresh"]))
 
 
 def _scripts(frame: FrameType | None, between: list[FrameType], values: dict[str, Any]) -> Iterator[str]:

@@ -40,9 +40,8 @@ def at(source: str, line: int) -> list[list[ast.AST]]:
     while block := next((each for each in _blocks(node) if each[0].lineno <= line <= each[-1].end_lineno), None):
         index = max(number for number, each in enumerate(block) if each.lineno <= line)
         if isinstance(node, ast.ClassDef):
-            set_up = [
-                step for each in block if re.match("(?i)set_?up", getattr(each, "name", "")) for step in each.body
-            ]
+            methods = [each for each in block if re.match("(?i)set_?up", getattr(each, "name", ""))]
+            set_up = [step for method in methods for step in method.body]
         before = [*(set_up if isinstance(node, DEFINITIONS) else before), *block[:index]]
         node, after = block[index], block[index : index + 1 + _LATER]
     steps = [_Detached().visit(copy.deepcopy(each)) for each in before + after]
