@@ -27,9 +27,8 @@ def records(path: Path, project: str | None) -> Iterator[dict[str, Any]]:
                 if project is None or str(row.get("project")).split("/")[0] == project:
                     yield _reshape(row)
     except sqlite3.Error as error:
-        raise BadInput(
-            f"Cannot read {path} as a claude-mem database: {error}.", "Give a whole claude-mem.db."
-        ) from None
+        message = f"Cannot read {path} as a claude-mem database: {error}."
+        raise BadInput(message, "Give a whole claude-mem.db.") from None
 
 
 @contextlib.contextmanager

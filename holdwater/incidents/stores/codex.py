@@ -9,6 +9,7 @@ from holdwater.incidents.notes import dates, outline
 from holdwater.incidents.stores import diary, markdown
 
 _FAILURES = re.compile(r"(?im)^[#* ]*failures and how to do (?:it )?differently[:* ]*$")
+_NO_FAILURE = re.compile(r"(?i)\W*(?:none|n/a|no failures?)\b")
 _GROUP = re.compile(r"(?im)^(?=# task group\b)")
 
 
@@ -45,9 +46,7 @@ def _failures(group: str, first_line: int) -> list[tuple[int, str]]:
             bullets.append((number, line[2:]))
         elif inside and bullets and line.startswith((" ", "\t")):
             bullets[-1] = (bullets[-1][0], f"{bullets[-1][1]} {line.strip()}")
-    return [
-        (number, bullet) for number, bullet in bullets if not re.match(r"(?i)\W*(?:none|n/a|no failures?)\b", bullet)
-    ]
+    return [(number, bullet) for number, bullet in bullets if not _NO_FAILURE.match(bullet)]
 
 
 def _parts(bullet: str) -> dict[str, str]:

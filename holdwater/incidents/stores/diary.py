@@ -122,9 +122,8 @@ def members(value: Any) -> list[str]:
     if isinstance(value, list):
         value = [member.get("name") if isinstance(member, dict) else member for member in value]
     found = re.split(r"[,;\n，、]| +(?=#)", as_text(value))
-    return list(
-        filter(None, (member.strip().removeprefix("- ").strip("#`\"' ").removeprefix('["') for member in found))
-    )
+    bare = (member.strip().removeprefix("- ").strip("#`\"' ").removeprefix('["') for member in found)
+    return list(filter(None, bare))
 
 
 def _paths(value: Any) -> list[str]:

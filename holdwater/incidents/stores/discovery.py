@@ -47,20 +47,17 @@ def named(paths: list[Path]) -> Iterator[Source]:
 
 def in_project(root: Path, lessons: Path, places: Sequence[str], limits: Limits, warn: Warn) -> Iterator[Source]:
     """The stores of the project at `root`, with paths that lead there from the working directory."""
-    yield from (
-        Source(_from_here(path)) for path in _walk(lessons) if not path.is_symlink() or _inside(root, path, warn)
-    )
+    own = (path for path in _walk(lessons) if not path.is_symlink() or _inside(root, path, warn))
+    yield from (Source(_from_here(path)) for path in own)
     found = [path for path in _walk(root) if _STORE.search(f"{root.name}/{path.relative_to(root).as_posix()}")]
     for place in (root / text.visible(typed).replace("\\", "/") for typed in places):
         if _inside(root, place, warn):
             found += _walk(place) if place.is_dir() else [place]
     yield from (Source(_from_here(path)) for path in found if _inside(root, path, warn))
     yield from map(Source, _walk(_claude_memory(root, limits)))
-    shared = (
-        _home("CODEX_HOME", ".codex") / "memories/MEMORY.md",
-        _home("CLAUDE_MEM_DATA_DIR", ".claude-mem") / "claude-mem.db",
-    )
-    yield from (Source(path, project=root) for path in shared if path.is_file())
+    codex = _home("CODEX_HOME", ".codex") / "memories/MEMORY.md"
+    claude_mem = _home("CLAUDE_MEM_DATA_DIR", ".claude-mem") / "claude-mem.db"
+    yield from (Source(path, project=root) for path in (codex, claude_mem) if path.is_file())
     if graph := os.environ.get("MEMORY_FILE_PATH"):
         yield Source(Path(graph).expanduser())
 

@@ -39,10 +39,6 @@ class Block(NamedTuple):
     text: str
 
 
-def claims(note: Note) -> bool:
-    return True
-
-
 def entries(note: Note, warn: Warn) -> Iterator[Entry]:
     whole = entry(note, warn)
     several = [] if whole.kind else _log(note, warn) or _ruled(note, warn) or _rows(note, whole, warn)

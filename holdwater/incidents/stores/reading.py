@@ -29,7 +29,7 @@ from holdwater.incidents.stores import (
 from holdwater.incidents.stores.discovery import DATA, DATABASES, DOCUMENTS, MARKDOWN, PROSE, Source
 
 # The first to claim a note or a record reads it. mem0's export is a plain diary with its own spelling of the keys.
-MARKDOWN_STORES = (lesson, claude_memory, solutions, learnings, codex, markdown)
+MARKDOWN_STORES = (lesson, claude_memory, solutions, learnings, codex)  # any other note is plain markdown
 JSON_STORES = (openwolf, mcp_memory, diary)
 
 _LISTS = ("items", "results", "entries", "bugs", "incidents", "memories", "entities", "data", "diary", "records")
@@ -106,7 +106,7 @@ def _from_markdown(text: str, name: str, project: Path | None, limits: Limits, w
     text = codex.of_project(text, project) if project else text
     note = markdown.Note(name, *front_matter.split(text, name, limits, warn), text)
     if note.front or note.body.strip():
-        yield from next(store for store in MARKDOWN_STORES if store.claims(note)).entries(note, warn)
+        yield from next((store for store in MARKDOWN_STORES if store.claims(note)), markdown).entries(note, warn)
     elif not project:
         yield Entry(name, kind="empty file")
 
@@ -167,10 +167,9 @@ def _store_of(records: list[Any], name: str) -> ModuleType | None:
 def _unwrapped(document: Any, name: str, warn: Warn, depth: int = 0) -> list[Any]:
     """The entries in a list, in a reply such as {"items": [...]}, in a mapping by id, or the one that stands alone."""
     if isinstance(document, list):
-        pages = depth < 3 and document and all(isinstance(page, list) or _inner(page) is not None for page in document)
-        return (
-            [record for page in document for record in _unwrapped(page, name, warn, depth + 1)] if pages else document
-        )
+        if depth < 3 and all(isinstance(page, list) or _inner(page) is not None for page in document):
+            return [record for page in document for record in _unwrapped(page, name, warn, depth + 1)]
+        return document
     if depth < 3 and (inner := _inner(document)) is not None:
         records = _unwrapped(inner, name, warn, depth + 1)
         held, total = len(records), document.get("total")
