@@ -1,7 +1,5 @@
 """An entry as a store keeps it, and the incident that triage makes of it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
@@ -73,7 +71,7 @@ class Incident(NamedTuple):
     def sure(self) -> Fields:
         return self.fields._replace(**dict.fromkeys(self.guessed))
 
-    def as_json(self, related: Sequence[Incident]) -> dict[str, object]:
+    def as_json(self, related: Sequence["Incident"]) -> dict[str, object]:
         return {
             "key": self.entry.key,
             "id": self.entry.id,

@@ -77,9 +77,8 @@ def gist(told: str, most: int) -> str:
     opening = _LINK.sub(lambda link: link[1] if "://" in link[0] else link[0], told[: most * 5])
     if "\n" in opening or opening.startswith("- "):
         sentences = prose.sentences(opening)
-        opening = (
-            " ".join(s if s[-1] in ".!?:;,。：；" or s is sentences[-1] else f"{s};" for s in sentences) or opening
-        )
+        ended = (s if s[-1] in ".!?:;,。：；" or s is sentences[-1] else f"{s};" for s in sentences)
+        opening = " ".join(ended) or opening
     return text.one_line(opening, most)
 
 

@@ -120,7 +120,7 @@ def _reading(node: Node, entry: Entry) -> dict[str, Any]:
     reading: dict[str, Any] = {name: None for name in FIELDS if name in node.fields()}
     reading |= {name: _quote(given[name], entry) for name in FIELDS if name in given}
     if "incident" in given:
-        reading["incident"] = given["incident"].choice(("true", "false", "yes", "no")) in ("true", "yes")
+        reading["incident"] = given["incident"].flag()
     if "severity" in given:
         reading["severity"] = given["severity"].choice([level.lower() for level in SEVERITIES]).capitalize()
     if "subsystem" in given and (subsystem := _said(given["subsystem"])[:40]):
@@ -140,10 +140,8 @@ def _quote(node: Node, entry: Entry) -> str:
     whole = masking.whole(entry)
     unlinked = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", whole)
     if not letters or not re.search(rf"(?i)(?<![a-z])(?:{letters})(?![a-z])", f"{whole}\0{unlinked}"):
-        fix = (
-            f"Nothing was stored. Copy a passage word for word from `show {entry.key}`, or write null if there is none."
-        )
-        node.fail(f"{node.label} of {entry.key} is not in its note, {entry.name}", fix)
+        fix = f"Copy a passage word for word from `show {entry.key}`, or write null if there is none."
+        node.fail(f"{node.label} of {entry.key} is not in its note, {entry.name}", f"Nothing was stored. {fix}")
     return quote
 
 

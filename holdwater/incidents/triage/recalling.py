@@ -32,9 +32,8 @@ def best(triage: Triage, words: Sequence[str], paths: Sequence[str], most: int) 
             level = SEVERITIES.index(incidents[entry.key].severity) if entry.key in incidents else len(SEVERITIES)
             scored.append(((score, -level, entry.date or ""), entry))
     scored.sort(key=lambda found: found[0], reverse=True)
-    return [
-        _brief(entry, incidents.get(entry.key), asked.union(*map(prose.terms, files))) for _, entry in scored[:most]
-    ]
+    sought = asked.union(*map(prose.terms, files))
+    return [_brief(entry, incidents.get(entry.key), sought) for _, entry in scored[:most]]
 
 
 def _by_words(entries: Sequence[Entry], incidents: dict[str, Incident], asked: set[str]) -> list[float]:

@@ -54,9 +54,8 @@ def _name(stated: str | None) -> str | None:
     """The first of the names that a note gives, unless it is a sentence."""
     if not stated:
         return None
-    first = re.split(r"[,;|(（、\n]| [/+&—–-] | and ", stated.lower().replace("`", "").strip("-*[ \n"))[0].strip(
-        "*\"'[]. "
-    )
+    names = re.split(r"[,;|(（、\n]| [/+&—–-] | and ", stated.lower().replace("`", "").strip("-*[ \n"))
+    first = names[0].strip("*\"'[]. ")
     if _PATH.fullmatch(first):
         return _from_path(first)
     return first if 0 < len(first) <= 40 and first.count(" ") < 4 and not _SAYS_NOTHING.fullmatch(first) else None
