@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +12,7 @@ from holdwater.core.errors import BadInput, CheckFailed
 if TYPE_CHECKING:
     from holdwater.core import process
 
+_FILES_A_COMMAND = 100
 _MOVERS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR"}
 
 
@@ -40,6 +41,15 @@ class Repo(NamedTuple):
     def commit_of(self, revision: str) -> str | None:
         ran = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         return ran.stdout.strip() if ran.ok else None
+
+    def blob_ids(self, paths: Sequence[str]) -> dict[str, str]:
+        """What git would call each of these files, as it is now."""
+        batches = (paths[start : start + _FILES_A_COMMAND] for start in range(0, len(paths), _FILES_A_COMMAND))
+        ids = (blob for batch in batches for blob in self.git("hash-object", "--", *batch).split())
+        return dict(zip(paths, ids, strict=True))
+
+    def uncommitted(self) -> set[str]:
+        return {row[3:] for row in self.names("status", "--porcelain", "--untracked-files=all", "--no-renames")}
 
     def branch(self) -> str | None:
         """The branch that is checked out, or None when HEAD is detached."""

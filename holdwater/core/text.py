@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 _INVISIBLE = (
@@ -28,6 +28,11 @@ def one_line(text: str, most: int | None = None) -> str:
     """On a single line, and cut with an ellipsis to `most` characters."""
     line = " ".join(visible(text).split())
     return line if most is None or len(line) <= most else line[: most - 1].rstrip() + "…"
+
+
+def shared(left: Sequence[str], right: Sequence[str]) -> int:
+    """How many characters, or lines, the two have in common at their start."""
+    return next((at for at, (a, b) in enumerate(zip(left, right, strict=False)) if a != b), min(len(left), len(right)))
 
 
 def _ticks(text: str, least: int) -> str:

@@ -14,12 +14,11 @@ def complaint(project: Project) -> str:
     if not (repo := git.find(Path(project.root))):
         return ""
     edited = {line.removeprefix("edited ") for line in project.remembered() if line.startswith("edited ")}
-    dirty = {row[3:] for row in repo.names("status", "--porcelain", "--untracked-files=all", "--no-renames")}
-    names = sorted(name for name in edited | dirty if (repo.root / name).is_file() and not name.endswith(_NOT_CODE))
-    blobs = repo.git("hash-object", "--stdin-paths", stdin="".join(f"{name}\n" for name in names)).split()
+    touched = sorted(edited | repo.uncommitted())
+    blobs = repo.blob_ids([name for name in touched if (repo.root / name).is_file() and not name.endswith(_NOT_CODE)])
     verdicts = [json.loads(Path(path).read_bytes()) for path in project.stored("verdicts") if path.endswith(".json")]
     covered = {pair for verdict in verdicts if verdict["verdict"] != "FAIL" for pair in verdict["files"].items()}
-    bare = {name: blob for name, blob in zip(names, blobs, strict=True) if (name, blob) not in covered}
+    bare = {name: blob for name, blob in blobs.items() if (name, blob) not in covered}
     if not (bare and project.is_first_time(f"sent back {digest.of(bare)}")):
         return ""
     return (

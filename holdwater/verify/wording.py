@@ -31,8 +31,7 @@ def contrasted(first: str, second: str, width: int = 160) -> tuple[str, str]:
     pair = [" ".join(masked(each).split()) for each in (first, second)]
     if pair[0] == pair[1]:
         pair = [masked(each).replace("\n", "\\n") for each in (first, second)]
-    same = next((index for index, (a, b) in enumerate(zip(*pair, strict=False)) if a != b), min(map(len, pair)))
-    start = max(0, same - width // 2) if max(map(len, pair)) > width else 0
+    start = max(0, text.shared(*pair) - width // 2) if max(map(len, pair)) > width else 0
     first, second = (each[start : start + width] + ("…" if each[start + width :] else "") for each in pair)
     return (f"…{first}", f"…{second}") if start else (first, second)
 

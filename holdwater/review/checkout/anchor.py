@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from holdwater.core.git import Repo
+from holdwater.core.text import shared
 from holdwater.review.checkout import paths
 from holdwater.review.model.records import Finding
 
@@ -35,7 +36,7 @@ def locate(repo: Repo, finding: Finding, now: list[str], head_at_fetch: str) -> 
     lines = then[start:end]
 
     def likeness(at: int) -> tuple[bool, int]:
-        up, down = _shared(above, now[max(0, at - _CONTEXT) : at][::-1]), _shared(below, now[at + count :][:_CONTEXT])
+        up, down = shared(above, now[max(0, at - _CONTEXT) : at][::-1]), shared(below, now[at + count :][:_CONTEXT])
         return bool((up or not above) and (down or not below)), up + down
 
     scores = {at: likeness(at) for at in _occurrences(lines, now)}
@@ -53,10 +54,6 @@ def locate(repo: Repo, finding: Finding, now: list[str], head_at_fetch: str) -> 
 
 def _occurrences(lines: list[str], text: list[str]) -> list[int]:
     return [at for at, line in enumerate(text) if line == lines[0] and text[at : at + len(lines)] == lines]
-
-
-def _shared(left: list[str], right: list[str]) -> int:
-    return next((at for at, (a, b) in enumerate(zip(left, right, strict=False)) if a != b), min(len(left), len(right)))
 
 
 def _as_reviewed(repo: Repo, finding: Finding, head_at_fetch: str) -> tuple[list[str], int]:

@@ -38,13 +38,6 @@ def failing(pr: PullRequest, rerunning: Sequence[str] = ()) -> list[Check]:
     return [c for c in checks if c.state == "failed" or (c.state == "cancelled" and c.run not in broken)]
 
 
-def objectors(pr: PullRequest) -> list[str]:
-    """Each reviewer's latest opinion counts. A comment is none."""
-    opinions = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
-    latest = {review.author.login: review.state for review in pr.reviews if review.state in opinions}
-    return [login for login, state in latest.items() if state == "CHANGES_REQUESTED"]
-
-
 def of(pr: PullRequest, here: Here) -> list[Blocker]:
     known = [*_in_our_hands(pr, here), *_checks(pr, here), *_reviews(pr, here), *_merge(pr)]
     if pr.merge.status in ("BLOCKED", "UNSTABLE") and not known:
@@ -82,7 +75,7 @@ def _checks(pr: PullRequest, here: Here) -> Iterator[Blocker]:
 
 
 def _reviews(pr: PullRequest, here: Here) -> Iterator[Blocker]:
-    if (names := objectors(pr)) or pr.merge.decision == "CHANGES_REQUESTED":
+    if (names := list(pr.objections)) or pr.merge.decision == "CHANGES_REQUESTED":
         yield Blocker("changes_requested", f"Changes are requested by {_some(names) or 'a reviewer'}.")
     elif pr.merge.decision == "REVIEW_REQUIRED":
         yield Blocker("approval", "It needs an approving review.")

@@ -19,7 +19,7 @@ def observe(session: Session, pr: PullRequest, sifted: Sifted, patience: float) 
     if watch.head != pr.head.sha:
         watch = Watch(pr.head.sha, now, expected=watch.seen or watch.expected)
     names = sorted({check.name for check in pr.checks or ()})
-    session.watch = watch._replace(seen=names or watch.seen, objectors=blockers.objectors(pr))
+    session.watch = watch._replace(seen=names or watch.seen, objectors=list(pr.objections))
     is_recent = now < watch.since + patience
     awaited = [name for name in watch.expected if name not in names]
     if not (awaited or names) and is_recent and session.checkout and _has_workflows(session.repo.root):

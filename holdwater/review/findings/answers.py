@@ -141,10 +141,9 @@ class Conversation:
     """What was said outside threads, and our answers there. A marker is a fact. A quote, or a name, is a guess."""
 
     def __init__(self, pr: PullRequest) -> None:
-        self._pr, self._have_replied = pr, markers.any_posted(pr)
-        standing = {m.author.login: m for m in pr.reviews if m.state in ("CHANGES_REQUESTED", "APPROVED", "DISMISSED")}
+        self._pr, self._have_replied = pr, any(markers.trusted(message, pr) for message in pr.comments)
         openers = {message.author.login for thread in pr.threads for message in thread.messages[:1]}
-        self._blocking = {m for name, m in standing.items() if m.state == "CHANGES_REQUESTED" and name not in openers}
+        self._blocking = {review for login, review in pr.objections.items() if login not in openers}
         self._marked = markers.in_conversation(pr)
         self._places = {message: at for at, message in enumerate(pr.conversation)}
         self._quotes: dict[str, int] = {}

@@ -27,8 +27,7 @@ def read(repo: Repo, id: str) -> Verdict:
         raise BadInput(f"There is no verdict {id} in this repository.", "Give the id that verify_report.py printed.")
     if stored["verdict"] == "FAIL":
         raise Gate(f"The verdict {id} is FAIL.", "Mend the fix, and verify it again.")
-    present = [path for path in stored["files"] if os.path.isfile(repo.root / path)]
-    now = dict(zip(present, repo.git("hash-object", "--", *present).split() if present else (), strict=True))
+    now = repo.blob_ids([path for path in stored["files"] if os.path.isfile(repo.root / path)])
     if changed := [path for path, then in stored["files"].items() if now.get(path) != then]:
         raise Gate(f"{text.some(changed)} changed after the verdict {id}.", "Verify again, and give the new id.")
     citation = f"**{stored['verdict']}** for the claim: {text.plain_markdown(text.one_line(stored['claim'], 1000))}"

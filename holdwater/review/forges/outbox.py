@@ -50,8 +50,7 @@ class Outbox:
 
     def forget_posted(self, pr: PullRequest) -> None:
         """The outbox is what the user is told to post, so a reply leaves it once the saved review shows it."""
-        said = (message for thread in pr.threads for message in thread.messages)
-        posted = {marker for message in (*said, *pr.conversation) for marker in markers.trusted(message, pr)}
+        posted = {marker for message in pr.comments for marker in markers.trusted(message, pr)}
         unposted = [reply for reply in self._replies() if not posted.issuperset(markers.read(reply["body"]))]
         if unposted != self._replies():
             state.save(self._path, VERSION, {"replies": unposted})

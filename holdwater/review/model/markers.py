@@ -66,11 +66,6 @@ def in_conversation(pr: PullRequest) -> dict[str, list[tuple[Marker, Message]]]:
     return answers
 
 
-def any_posted(pr: PullRequest) -> bool:
-    in_threads = (message for thread in pr.threads for message in thread.messages)
-    return any(trusted(message, pr) for message in (*in_threads, *pr.conversation))
-
-
 def trusted(message: Message, pr: PullRequest) -> list[Marker]:
     """The markers that count. An outsider must not be able to hide a finding, and a pending reply is seen by none."""
     return [] if message.pending or is_outsider(message, pr) else read(message.body)

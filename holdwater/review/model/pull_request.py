@@ -103,6 +103,18 @@ class PullRequest:
     checks: tuple[Check, ...] | None = None  # None if they could not be read
     merge: Merge = Merge()  # noqa: RUF009 (immutable)
 
+    @property
+    def comments(self) -> list[Message]:
+        """In the threads, and in the conversation."""
+        return [*(message for thread in self.threads for message in thread.messages), *self.conversation]
+
+    @property
+    def objections(self) -> dict[str, Message]:
+        """The requests for changes that stand, by reviewer. Each one's latest opinion counts, and a comment is none."""
+        opinions = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
+        latest = {review.author.login: review for review in self.reviews if review.state in opinions}
+        return {login: review for login, review in latest.items() if review.state == "CHANGES_REQUESTED"}
+
 
 class Item(NamedTuple):
     """One finding that needs an answer. The fields up to `outdated` are the contract's; all are stored as JSON."""

@@ -65,7 +65,7 @@ def request_reviews(job: Publication) -> None:
     """Once nothing is left open. Whoever is already asked, or has since changed their mind, is left in peace."""
     session, pr = job.space.session, job.review.pr
     for login in [] if session.open_entries or job.dry_run else list(session.to_ask):
-        if login not in pr.merge.asked and login in blockers.objectors(pr):
+        if login not in pr.merge.asked and login in pr.objections:
             try:
                 job.review.forge.request_review(login)
                 job.tell(("requested", login))

@@ -19,7 +19,6 @@ from holdwater.verify.model import Plan
 _SMALL_PROJECT = 12
 _DEFINES = re.compile(r"\b(?:def|function|func|fn) +(?:\(.*?\) *)?(\w+)|(\w+) *[=:] *(?:async *)?\(.*=>")
 _COMMENT = re.compile(r"\s*(?:#|//|$)")
-_FILES_A_COMMAND = 100
 _MOST_FILES_WITHOUT_GIT = 5000
 
 
@@ -115,7 +114,7 @@ def _listed(repo: git.Repo | None, root: Path, counts: Callable[[str], bool]) ->
 
 def _without_strays(whole: list[File], plan: Plan, repo: git.Repo | None, new: Collection[str]) -> list[File]:
     """Uncommitted prose, and a new source file that nothing else names, only lie beside a change."""
-    dirty = _uncommitted_names(repo)
+    dirty = repo.uncommitted() if repo else set()
 
     def is_stray(file: File) -> bool:
         others = (line for other in whole if other is not file for line in other.added.values())
@@ -133,7 +132,7 @@ def _without_strays(whole: list[File], plan: Plan, repo: git.Repo | None, new: C
 def beside(change: Change, left_out: Collection[Path]) -> list[str]:
     """Every uncommitted file but these, and Python's bytecode."""
     known = {path.resolve() for path in left_out}
-    names = _uncommitted_names(change.repo)
+    names = change.repo.uncommitted() if change.repo else set()
     return sorted(name for name in names if (change.root / name).resolve() not in known and not name.endswith(".pyc"))
 
 
@@ -147,11 +146,6 @@ def ignored_but_named(change: Change, present: Iterable[str]) -> list[str]:
         is_named = stem in words if roles.role_of(path.name) == "code" else path.name in said
         found += [path.as_posix()] if is_named and (change.root / path).is_relative_to(change.folder) else []
     return found
-
-
-def _uncommitted_names(repo: git.Repo | None) -> set[str]:
-    entries = repo.names("status", "--porcelain", "--untracked-files=all", "--no-renames") if repo else []
-    return {entry[3:] for entry in entries}
 
 
 def uncommitted(root: Path, paths: Sequence[str]) -> Change:
@@ -206,12 +200,10 @@ def blob_ids(change: Change, paths: Sequence[str]) -> dict[str, str | None]:
     """What `git hash-object` calls each file as it is now, or None for one that is deleted."""
     present = [path for path in paths if (change.root / path).is_file()]
     if change.repo:
-        batches = (present[start : start + _FILES_A_COMMAND] for start in range(0, len(present), _FILES_A_COMMAND))
-        ids = [blob for batch in batches for blob in change.repo.git("hash-object", "--", *batch).split()]
-    else:
-        contents = ((change.root / path).read_bytes() for path in present)
-        ids = [hashlib.sha1(b"blob %d\0%s" % (len(data), data)).hexdigest() for data in contents]
-    return dict.fromkeys(paths) | dict(zip(present, ids, strict=True))
+        return {**dict.fromkeys(paths), **change.repo.blob_ids(present)}
+    contents = ((path, (change.root / path).read_bytes()) for path in present)
+    ids = {path: hashlib.sha1(b"blob %d\0%s" % (len(data), data)).hexdigest() for path, data in contents}
+    return {**dict.fromkeys(paths), **ids}
 
 
 def _chosen(plan: Plan, root: Path, folder: Path, names: Collection[str]) -> set[str]:

@@ -104,8 +104,7 @@ def _first_miss(expect: Expectation, ran: Ran) -> str | None:
 def _differing(wanted: str, got: str) -> tuple[str, str]:
     """The two texts from shortly before they part. Unless one holds a secret, invisible characters are kept."""
     wanted, got = (part if masked(part) == text.visible(part) else masked(part) for part in (wanted, got[:100_000]))
-    same = next((index for index, (a, b) in enumerate(zip(wanted, got, strict=False)) if a != b), None)
-    start = max(0, (min(len(wanted), len(got)) if same is None else same) - 60)
+    start = max(0, text.shared(wanted, got) - 60)
     return wanted[start : start + 120], got[start : start + 120]
 
 
