@@ -93,7 +93,8 @@ def _incident(entry: Entry) -> Incident:
     told = fields.extract(entry)
     stated = severities.stated(entry)
     level, source = (stated, "stated") if stated else (severities.inferred(entry, told), "inferred")
-    return Incident(entry, "tag", fields.title(entry, told), told, level, source, subsystem.infer(entry, told))
+    title, area = fields.title(entry, told), subsystem.infer(entry, told)
+    return Incident(entry, "tag", title, told, level, source, area, guessed=fields.guessed(entry.parts, told))
 
 
 def render(lessons: Sequence[dict[str, Any]]) -> str:

@@ -69,6 +69,14 @@ def test_a_damaged_or_newer_lesson_does_not_stop_the_rest(tmp_path):
     assert recalled(tmp_path, paths=["a.py"]) == [WHAT]
 
 
+@pytest.mark.parametrize("origin", ["manual", "review"])
+def test_a_cause_that_is_only_picked_from_a_lessons_prose_is_recalled_as_a_guess(tmp_path, origin):
+    record(tmp_path, "The export failed because the disk was full.", cause=None, paths=["a.py"], origin=origin)
+    (lesson,) = lessons.recall(tmp_path, config.LIMITS, paths=["a.py"], most=3)
+    assert lesson["guessed"] == (["root_cause"] if lesson["root_cause"] else [])
+    assert ("Cause (guessed)" in lessons.render([lesson])) == (origin == "manual")
+
+
 def test_a_secret_is_never_written(tmp_path):
     assert "ghp_" not in record(tmp_path, f"Pushed ghp_{'a1' * 18} to main.").read_text()
 
