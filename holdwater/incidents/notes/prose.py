@@ -13,14 +13,20 @@ _WIDE = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _SENTENCE_END = re.compile(r"\s(?<=[.!?]\s)(?<!\be\.g\.\s)(?<!\bi\.e\.\s)(?<!\bvs\.\s)\s*")
 _MARKER = re.compile(r"[\s>]*(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+(?:\[[ xX]\]\s+)?")
 _PUNCTUATION = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
-_DENIAL = 80  # characters: one that starts further back says nothing of these words
+_DENIAL = 80  # characters: one that lies further off says nothing of these words
 _STOP = vocabulary.meanings("ranking")
 
 
 def _cue(latin: str, other_scripts: str) -> Callable[[str], re.Match[str] | None]:
     """A test for wordings in lower case. IGNORECASE, a leading \\b, Unicode or a mix of scripts would each slow it."""
-    plain, wide, other = re.compile(latin, re.ASCII).search, re.compile(latin).search, re.compile(other_scripts).search
-    return lambda text: plain(f" {text.lower()}") if text.isascii() else wide(f" {text.lower()}") or other(text)
+    plain = re.compile(latin, re.ASCII).search
+
+    def search(text: str) -> re.Match[str] | None:
+        if text.isascii():
+            return plain(f" {text.lower()}")
+        return re.search(latin, f" {text.lower()}") or re.search(other_scripts, text)
+
+    return search
 
 
 # Something did go wrong, as against might: "crashed", not "can crash".
@@ -52,8 +58,7 @@ _TROUBLE = _cue(
 _DENIED = re.compile(
     r"\W(?:(?:no|zero|0|without(?: any| an?)?|nothing|none|never|nobody|if|unless|in case|would have|could have) "
     r"(?:[\w-]+ ){0,2}?(?:fail|error|bug|broke|crash|outage|incident|downtime|regress|went|was|were|lost|timed)\w*"
-    r"(?: wrong| lost| down)?|(?:could|can|would|might|may) (?:\w+ ){0,2}?(?:fail|break|crash|lose|leak)\w*)",
-    re.ASCII,
+    r"(?: wrong| lost| down)?|(?:could|can|would|might|may) (?:\w+ ){0,2}?(?:fail|break|crash|lose|leak)\w*)"
 )
 CAUSE = _cue(
     r"\W(?:because|due to|caus(?:ed|es|ing)\b|(?:root )?cause (?:was|is|of|turned)|(?:culprit|reason|problem|issue|"
@@ -118,7 +123,7 @@ def all_was_well(text: str) -> bool:
 
 def _affirmed(cue: Callable[[str], re.Match[str] | None], text: str) -> bool:
     lower = text.lower().replace("’", "'").replace("\n", " ").replace("`", "")
-    if (found := cue(lower)) and _DENIED.search(f" {lower}", found.start() - _DENIAL, found.end() + _DENIAL // 4):
+    if (found := cue(lower)) and _DENIED.search(f" {lower}", found.start() - _DENIAL, found.end() + _DENIAL):
         found = cue(_DENIED.sub(" ", f" {lower}"))
     return bool(found)
 

@@ -118,7 +118,8 @@ def _cause(parts: Parts, story: list[str]) -> str | None:
 
 def _explains(sentence: str) -> bool:
     """How the trouble came to be noticed is not why it happened."""
-    return bool(prose.CAUSE(sentence)) and not _NOTICED.search(sentence, 0, sentence.rfind("because") + len("because "))
+    before, because, after = sentence.rpartition("because")
+    return bool(prose.CAUSE(sentence)) and not (because and _NOTICED.search(before + because + after[:1]))
 
 
 def _fix(parts: Parts, story: list[str]) -> str | None:
