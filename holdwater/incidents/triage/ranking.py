@@ -41,16 +41,17 @@ class Ranking:
         """
         worth = {term: self._rarity.get(term, self._rarest / (2 if term >= "\u3040" else 1)) for term in asked}
         whole = math.fsum(worth.values()) * min(1, math.sqrt(8 / len(asked)))
-        # What another word is worth in a term's place. It is never taken for rarer than the term itself.
-        shares = [
-            {other: _SYNONYM * min(1, worth[term] / self._rarity[other]) for other in self._rarity.keys() & others}
-            | {term: 1}
-            for term, others in asked.items()
-        ]
-        wanted = set().union(*shares)
+        stands_for = {term: {term: 1.0} for term in asked}
+        for term, others in asked.items():
+            for other in self._rarity.keys() & others:  # a synonym is never taken for rarer than the term itself
+                stands_for.setdefault(other, {})[term] = _SYNONYM * min(1, worth[term] / self._rarity[other])
         for note in self._notes:
-            found = self._weights(Counter(filter(wanted.__contains__, note)), len(note), _SATURATION_OF_AN_ANSWER)
-            yield sum(max(share * found.get(word, 0) for word, share in each.items()) for each in shares) / whole
+            counts = Counter(filter(stands_for.__contains__, note))
+            best: Weights = {}
+            for word, weight in self._weights(counts, len(note), _SATURATION_OF_AN_ANSWER).items():
+                for term, share in stands_for[word].items():
+                    best[term] = max(best.get(term, 0), share * weight)
+            yield math.fsum(best.values()) / whole
 
     def nearest(self, causes: Sequence[Sequence[str]], most: int) -> Iterator[list[tuple[int, float]]]:
         """For each note, the places of the closest others, with the cosine between the two."""
