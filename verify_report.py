@@ -126,10 +126,11 @@ def conclude(found: Verification, history: History, folder: Path, arguments: arg
     verdict_id = history.record(found, verdict)
     lesson = learn(found, history, folder) if verdict == "PASS" else None
     data: dict[str, Any] = report.write(found, verdict, verdict_id, lesson, again=same_command()) | {"lessons": earlier}
-    text = "\n\n".join(filter(None, [lessons.render(earlier), data["report"]]))
     if arguments.format == "comment":  # it is to be posted as it is
         text = report.comment(data)
         data |= {"report": text, "next": None}
+    else:
+        text = "\n\n".join(filter(None, [lessons.render(earlier), data["report"]]))
     if arguments.output:
         files.write_atomically(arguments.output, data["report"])
     return cli.Result(data, text, EXIT[verdict])

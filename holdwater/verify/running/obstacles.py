@@ -1,6 +1,7 @@
 """Tells a command that could not run from one that ran and failed."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from holdwater.core.process import Ran
@@ -51,9 +52,8 @@ def missed_the_project(ran: Ran, change: Change) -> str | None:
         return None if is_deleted else found[0].partition("\n")[0]
     if (found := _FIRST_IMPORT.match(ran.stderr)) and not Path(found[1]).is_relative_to(change.root):
         module = found[3]
-        exists = any(module in PurePosixPath(path).with_suffix("").parts for path in change.project if module in path)
         is_deleted = any(file.after is None and PurePosixPath(file.path).stem == module for file in change.whole)
-        return found[2] if exists and not is_deleted else None
+        return found[2] if _is_among(module, change.project) and not is_deleted else None
     return None
 
 
@@ -75,6 +75,8 @@ def missing_service(ran: Ran) -> str | None:
 
 
 def is_own_module(name: str, change: Change) -> bool:
-    top = re.split(r"[./]", name)[0]
-    paths = [*change.project, *(file.path for file in change.whole)]
-    return any(top in PurePosixPath(path).with_suffix("").parts for path in paths if top in path)
+    return _is_among(re.split(r"[./]", name)[0], [*change.project, *(file.path for file in change.whole)])
+
+
+def _is_among(module: str, paths: Iterable[str]) -> bool:
+    return any(module in PurePosixPath(path).with_suffix("").parts for path in paths if module in path)
